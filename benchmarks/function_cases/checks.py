@@ -1,0 +1,52 @@
+"""Each lesson's exercise checks, with the lesson's own solutions as the answers."""
+
+import ast
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from course_lib.cli.lesson_source import lesson_sources
+from course_lib.exercises.claims import RIGHT
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+
+
+def solved_checks(wanted: Callable[[str], bool]) -> Iterator[tuple[str, dict[str, Callable]]]:
+    for source in lesson_sources(NOTEBOOKS):
+        body, checks = ast.parse(source.read_bytes()).body, {}
+        for index, statement in enumerate(body):
+            match statement:
+                case ast.Expr(ast.Call(ast.Attribute(ast.Name("checks"), name), answers)):
+                    if wanted(name):
+                        scope = _run_for(statement, body[:index])
+                        given = [eval(ast.unparse(answer), scope) for answer in answers]
+                        checks[name] = partial(_passes, getattr(scope["checks"], name), given)
+        if checks:
+            yield source.stem, checks
+
+
+def _passes(check, answers: list) -> None:
+    verdict = check.verdict(*answers)
+    assert verdict.mark == RIGHT, verdict.message
+
+
+def _run_for(target: ast.stmt, earlier: list[ast.stmt]) -> dict:
+    """Run the imports and the statements that define what `target` reads, but no experiment."""
+    needed, kept = _names(target, ast.Load), []
+    for statement in reversed(earlier):
+        defines = {statement.name} if hasattr(statement, "name") else _names(statement, ast.Store)
+        if isinstance(statement, ast.Import | ast.ImportFrom) or defines & needed:
+            kept.insert(0, statement)
+            own = _names(statement, ast.Store) | _parameters(statement)
+            needed = (needed - defines) | (_names(statement, ast.Load) - own)
+    scope = {"__name__": "__main__"}
+    exec(compile(ast.Module(kept, []), "lesson", "exec"), scope)
+    return scope
+
+
+def _names(tree: ast.AST, use: type) -> set[str]:
+    return {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, use)}
+
+
+def _parameters(tree: ast.AST) -> set[str]:
+    return {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}

@@ -1,0 +1,158 @@
+"""course_lib.data. The parts of the reader are timed within `read_graph`."""
+
+from pathlib import Path
+from tempfile import mkdtemp
+
+import networkx as nx
+import torch
+
+from course_lib.data import (
+    convert,
+    datasets,
+    deduction,
+    expressions,
+    folds,
+    grids,
+    homophily,
+    lookup,
+    pairs,
+    reachability,
+    relay,
+    small,
+    splits,
+    trees,
+)
+from course_lib.data.reader import read_graph, save_once, save_predictions
+
+from .case import Case, make_links, on_graph, tables
+
+
+def links(nodes):
+    return make_links("heavy-tailed", 3 * nodes, nodes), nodes
+
+
+def network(nodes):
+    return (nx.barabasi_albert_graph(nodes, 3, seed=0),)
+
+
+def write_links(frame, path):
+    """In the format that the path's suffix names."""
+    if path.suffix == ".csv":
+        frame.to_csv(path, index=False)
+    elif path.suffix == ".txt":  # as a German spreadsheet saves it
+        frame.to_csv(path, index=False, sep=";", decimal=",")
+    elif path.suffix == ".xlsx":
+        frame.to_excel(path, index=False)
+    else:
+        write = nx.write_gml if path.suffix == ".gml" else nx.write_graphml
+        write(nx.from_pandas_edgelist(frame, edge_attr="weight"), path)
+    return path
+
+
+def reading(suffix, usual, note):
+    def arguments(size):
+        edges, nodes = tables("heavy-tailed", size)
+        return write_links(edges, Path(f"{size}.{suffix}")), write_links(
+            nodes, Path(f"n{size}.csv")
+        )
+
+    return Case(read_graph, arguments, usual, "links", note=note)
+
+
+def wide_table(rows):
+    """Twenty columns of numbers, one of categories and one of free text."""
+    edges, nodes = tables("random", 10 * rows)
+    nodes[[f"x{k}" for k in range(20)]] = torch.randn(len(nodes), 20).numpy()
+    nodes = nodes.assign(team=nodes["label"], about="about " + nodes["id"])
+    return edges[:rows], write_links(nodes, Path(f"wide{rows}.csv"))
+
+
+def predictions(rows):
+    """Columns like those of `Comparison.columns`."""
+    words = [("red", "green", "blue")[row % 3] for row in range(rows)]
+    columns = dict.fromkeys(["predicted", "given", "role", "model"], words)
+    return [f"n{row}" for row in range(rows)], {**columns, "probability": torch.rand(rows)}
+
+
+def saving(name):
+    return Case(save_predictions, lambda n: (name, *predictions(n), True), unit="rows", note=name)
+
+
+def in_new_folder(rows):
+    return mkdtemp(dir="."), *predictions(rows)
+
+
+def stories(count):
+    return (deduction.deduction_split(0)[0] * (count // 50),)
+
+
+def deduction_split():
+    return deduction.deduction_split(0)
+
+
+def random_expression(leaves):
+    torch.manual_seed(0)
+    return " or ".join(expressions.random_expression(3) for _ in range(leaves // 5))
+
+
+TREE_TASK = trees.TreeMatch(5, 32)
+
+CASES = [
+    Case(convert.undirected, links),
+    Case(convert.to_dgl, network),
+    Case(convert.from_networkx, network),
+    Case(convert.to_networkx, on_graph()),
+    Case(convert.adjacency, on_graph(), 1000, power=2, limit=convert.MAX_DENSE_NODES),
+    Case(convert.sparse_adjacency, on_graph()),
+    Case(splits.random_split, on_graph()),
+    Case(splits.stratified_split, on_graph()),
+    Case(folds.stratified_folds, lambda n: (torch.arange(n) % 2, 10), 188, "graphs"),
+    Case(folds.fold_split, lambda n: (torch.arange(n).chunk(10), 0), 188, "graphs"),
+    Case(grids.cycle, lambda n: (n,), 100),
+    Case(grids.grid, lambda n: (21, n), 26, "columns"),
+    Case(pairs.atlas, lambda n: (n,), 6, power=12.3, limit=pairs.MAX_ATLAS_NODES),  # 156 → 1,044
+    Case(homophily.mixed_graph, lambda n: (0.5, n), 900),
+    Case(reachability.reachability_graphs, lambda n: (n, 8, 0), 100, "graphs"),
+    Case(relay.relay_chains, lambda n: (n, 8, 0), 100, "chains"),
+    Case(deduction.story_graphs, stories, 50, "stories"),
+    Case(random_expression, lambda n: (n,), 50, "leaves"),
+    Case(expressions.expression_tree, lambda n: (random_expression(n),), 50, "leaves"),
+    Case(lookup.flagged_stars, lambda n: (n, 8), 500, "stars"),
+    Case(lookup.split_dictionaries, lambda n: (8, n), 1000, "dictionaries"),
+    Case(lookup.dictionaries, lambda n: (torch.rand(n, 8).argsort(),), 1000, "dictionaries"),
+    Case(trees.binary_tree, lambda n: (n.bit_length() - 1,), 100, "leaves, rounded down"),
+    Case(TREE_TASK.graphs, lambda n: (n,), 16, "trees", note="of `TreeMatch`"),
+    Case(
+        TREE_TASK.features,
+        lambda n: (TREE_TASK.random_values(n),),
+        16,
+        "trees",
+        note="of `TreeMatch`",
+    ),
+    Case(trees.SharedTrees, lambda n: (TREE_TASK, n), 16, "trees"),
+    reading("csv", 30_000, "CSV"),
+    reading("txt", 30_000, "CSV with decimal commas"),
+    Case(read_graph, wide_table, unit="rows", note="node table of 24 columns"),
+    reading("xlsx", 3000, "xlsx"),
+    reading("graphml", 3000, "GraphML"),
+    reading("gml", 3000, "GML"),
+    Case(read_graph, lambda n: tables("heavy-tailed", n), 30_000, "links", note="DataFrame"),
+    Case(read_graph, network, note="networkx"),
+    saving("saved.csv"),
+    saving("saved.xlsx"),
+    Case(save_once, in_new_folder, unit="rows"),
+]
+FIXED = [
+    datasets.load_cora,
+    datasets.load_citeseer,
+    datasets.load_pubmed,
+    datasets.load_mutag,
+    datasets.cora_citations,
+    small.karate,
+    grids.face,
+    deduction_split,
+    pairs.branched_paths,
+    pairs.hexagon_and_triangles,
+    pairs.decalin_and_bicyclopentyl,
+    pairs.shrikhande_and_rook,
+]
