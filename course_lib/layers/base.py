@@ -43,11 +43,11 @@ class MessagePassing(nn.Module):
     @sparse_ready
     def forward(self, graph: dgl.DGLGraph, h: Features) -> Tensor:
         """Features with one row per node in, new features with one row per node out."""
-        check_features(self, graph, h)
         local = working_copy(graph, self.self_loops)
+        check_features(self, len(local.ids), h)
         self.prepare(local, features_for(self.prepare, h))
         messages = self._send_and_reduce(local)
-        nodes = NodeBatch(local, torch.arange(local.num_nodes()), "_N", local.ndata)
+        nodes = NodeBatch(local, local.ids, "_N", local.ndata)
         updated = returning("h", self.update)(nodes)
         if is_tracing():
             record(self, local, h, messages, updated)

@@ -13,7 +13,7 @@ from dgl.udf import EdgeBatch, NodeBatch
 from torch import Tensor, nn
 
 from course_lib.layers.base import MessagePassing
-from course_lib.layers.guards import check_features
+from course_lib.layers.guards import check_features, check_graph
 from course_lib.layers.sparse import Features, Linear, sparse_ready
 from course_lib.layers.twins import Fields, twin
 from course_lib.layers.wiring import in_degree
@@ -51,7 +51,8 @@ class ChebLayer(nn.Module):
 
     @sparse_ready
     def forward(self, graph: dgl.DGLGraph, h: Features) -> Tensor:
-        check_features(self, graph, h)
+        check_graph(graph)
+        check_features(self, graph.num_src_nodes(), h)
         if graph.is_block:
             raise ValueError("ChebLayer reaches several hops, but a sampled block holds only one")
         first, *middle, last = (W_k(h) for W_k in self.W)

@@ -1,9 +1,9 @@
 """One step of the gated graph neural network (Li, Tarlow, Brockschmidt and Zemel, 2016).
 
-    m_i  = Σ_j (W h_j + b)
-    r_i  = σ(W_r m_i + U_r h_i)                 reset gate
-    z_i  = σ(W_z m_i + U_z h_i)                 update gate: 0 keeps the old state
-    c_i  = tanh(W_c m_i + r_i ⊙ U_c h_i)        candidate
+    a_i  = Σ_j (W h_j + b)
+    r_i  = sigmoid(W_r a_i + U_r h_i)           reset gate
+    z_i  = sigmoid(W_z a_i + U_z h_i)           update gate: 0 keeps the old state
+    c_i  = tanh(W_c a_i + r_i ⊙ U_c h_i)        candidate
     h_i′ = (1 − z_i) ⊙ h_i + z_i ⊙ c_i
 
 Every W and U of the GRU has a bias. As in torch and DGL, r acts after U_c; the paper has
@@ -46,12 +46,13 @@ class GGNNLayer(MessagePassing):
 
     def update(self, nodes: NodeBatch) -> Fields:
         h = nodes.data["h"]
-        m_r, m_z, m_c = self.from_message(nodes.data["agg"]).chunk(3, dim=1)
+        a_r, a_z, a_c = self.from_message(nodes.data["agg"]).chunk(3, dim=1)
         h_r, h_z, h_c = self.from_state(h).chunk(3, dim=1)
-        r = self.reset_gate(m_r + h_r)
-        z = self.update_gate(m_z + h_z)
-        c = torch.tanh(m_c + r * h_c)
-        return {"h": h + z * (c - h), "reset_gate": r, "update_gate": z, "candidate": c}
+        r = self.reset_gate(a_r + h_r)
+        z = self.update_gate(a_z + h_z)
+        c = torch.tanh(a_c.addcmul(r, h_c))  # a_c + r h_c
+        mixed = torch.lerp(h, c, z)  # (1 − z) h + z c
+        return {"h": mixed, "reset_gate": r, "update_gate": z, "candidate": c}
 
 
 class TypedGGNNLayer(GGNNLayer):

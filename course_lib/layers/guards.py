@@ -8,33 +8,63 @@ import torch
 from dgl.udf import EdgeBatch
 from torch import Tensor, nn
 
-from course_lib.layers.sparse import Features, SparseRows
+from course_lib.layers.sparse import Features
 from course_lib.layers.twins import Fields
-from course_lib.layers.wiring import check_graph
 
 
-def check_features(layer: nn.Module, graph: dgl.DGLGraph, h: Features) -> None:
-    """Raise unless `h` is a matrix with a row per node, in the layer's width and dtype."""
+def check_graph(graph: dgl.DGLGraph) -> None:
+    """Raise unless this is a DGL graph or sampled block with one kind of node and edge."""
+    if not isinstance(graph, dgl.DGLGraph):
+        raise TypeError(f"expected a DGLGraph, not {type(graph).__name__}")
+    if not (graph.is_homogeneous or (graph.is_block and len(graph.etypes) == 1)):
+        raise ValueError("this graph has several node or edge types: use dgl.to_homogeneous")
+    if graph.num_src_nodes() == 0:
+        raise ValueError("this graph has no nodes: pass num_nodes to dgl.graph")
+
+
+def checked_edges(graph: dgl.DGLGraph) -> tuple[Tensor, Tensor]:
+    """Senders and receivers. DGL accepts ids outside the graph, and later crashes on them."""
     check_graph(graph)
+    src, dst = graph.edges()
+    for ids, count in ((src, graph.num_src_nodes()), (dst, graph.num_dst_nodes())):
+        if len(ids) and not 0 <= ids.min() <= ids.max() < count:
+            stray = int(ids.min() if ids.min() < 0 else ids.max())
+            raise ValueError(f"an edge touches node {stray}, but ids run from 0 to {count - 1}")
+    return src, dst
+
+
+def check_features(layer: nn.Module, num_nodes: int, h: Features) -> None:
+    """Raise unless `h` is a float matrix with a row per node, in the layer's width."""
     name = type(layer).__name__
-    if not isinstance(h, Tensor | SparseRows):
+    if not isinstance(h, Features):
         raise TypeError(f"{name} needs its features as a torch tensor, not {type(h).__name__}")
     if len(h.shape) != 2:
         raise ValueError(f"{name} needs features of shape (nodes, width), not {tuple(h.shape)}")
     rows, width = h.shape
-    if rows != graph.num_src_nodes():
+    if rows != num_nodes:
         hint = "; if the last nodes have no edges, pass num_nodes to dgl.graph"
         raise ValueError(
-            f"{name} got {rows} feature rows for a graph of {graph.num_src_nodes()} nodes"
-            + (hint if rows > graph.num_src_nodes() else "")
+            f"{name} got {rows} feature rows for a graph of {num_nodes} nodes"
+            + (hint if rows > num_nodes else "")
         )
     if layer.in_dim not in (None, width):
         raise ValueError(f"{name} was built for {layer.in_dim} feature columns but got {width}")
     if h.dtype not in (torch.float32, torch.float64):
         raise TypeError(f"{name} needs float32 or float64 features, not {h.dtype}: use h.float()")
-    dtype = next(layer.parameters(), h).dtype
+    dtype = _first_weight(layer, h).dtype
     if h.dtype != dtype:
         raise TypeError(f"{name} has {dtype} weights but got {h.dtype} features: use h.to({dtype})")
+
+
+def _first_weight(module: nn.Module, default: Any) -> Any:
+    """`next(module.parameters(), default)`, which takes as long as a small matrix product."""
+    for weight in module._parameters.values():
+        if weight is not None:
+            return weight
+    for child in module._modules.values():
+        if child is not None and (weight := _first_weight(child, None)) is not None:
+            return weight
+    return default
 
 
 def returning(key: str, function: Callable[[Any], Fields]) -> Callable[[Any], Fields]:
@@ -48,14 +78,15 @@ def returning(key: str, function: Callable[[Any], Fields]) -> Callable[[Any], Fi
         fields = function(batch)
         if not isinstance(fields, dict) or key not in fields:
             raise TypeError(f'{role} must return a dict with the key "{key}": {{"{key}": ...}}')
-        unit = "edge" if isinstance(batch, EdgeBatch) else "node"
+        count = batch.batch_size()
         for name, rows in fields.items():
             if not isinstance(rows, Tensor):
                 found = "a pair: take `.values`" if hasattr(rows, "indices") else repr(type(rows))
                 raise TypeError(f'{role} must return tensors, but "{name}" is {found}')
-            if rows.shape[:1] != (batch.batch_size(),):
+            if rows.shape[:1] != (count,):
+                unit = "edge" if isinstance(batch, EdgeBatch) else "node"
                 raise ValueError(
-                    f"{role} must return one row per {unit} ({batch.batch_size()} here),"
+                    f"{role} must return one row per {unit} ({count} here),"
                     f' but "{name}" has shape {tuple(rows.shape)}'
                 )
         return fields

@@ -94,7 +94,7 @@ class Linear(nn.Linear):
 
     def forward(self, input: Features) -> Tensor:
         if isinstance(input, Tensor):
-            return super().forward(input)
+            return F.linear(input, self.weight, self.bias)
         product = input @ self.weight.T
         return product if self.bias is None else product + self.bias
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from course_lib.data.splits import MASKS, UNLABELLED, stratified_split
 from course_lib.layers import GATLayer, GCNLayer, GGNNLayer, GINLayer, SAGELayer
-from course_lib.layers.wiring import check_graph
+from course_lib.layers.guards import check_graph
 from course_lib.training.loop import adam, seeded
 from course_lib.training.nodes import SPARSE_BELOW, NodeRun, NodeTask, train_nodes
 from course_lib.training.progress import progress

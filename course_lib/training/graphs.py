@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from course_lib.layers import GINLayer
-from course_lib.layers.wiring import checked_edges
+from course_lib.layers.guards import checked_edges
 from course_lib.training.loop import Run, fit
 from course_lib.training.stack import LayerStack, MakeLayer
 

@@ -9,8 +9,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from course_lib.data.splits import MASKS
+from course_lib.layers.guards import check_graph
 from course_lib.layers.sparse import Features, SparseRows, features_for
-from course_lib.layers.wiring import check_graph
 from course_lib.training.loop import Run, fit
 
 SPARSE_BELOW = 0.25  # the share of non-zeros under which sparse features are the faster

@@ -73,6 +73,32 @@ def test_a_changed_graph_is_noticed(change):
     torch.testing.assert_close(layer(graph, h), gcn(layer, counts(graph), h))
 
 
+def test_a_layer_that_counts_on_in_place_starts_afresh_each_time():
+    def prepare(self, graph, h):
+        graph.ndata["h"] = h
+        graph.ndata["in_degree"] += 1
+        graph.ndata["plain"] = graph.in_degrees().mul_(10)[:, None]
+
+    def update(self, nodes):
+        return {"h": nodes.data["in_degree"] + nodes.data["plain"]}
+
+    graph, layer = graph_of(PATH, 3), layer_with(prepare=prepare, update=update)
+    for _ in range(3):
+        assert layer(graph, features(graph)).flatten().tolist() == [12, 23, 12]
+
+
+def test_a_layer_may_change_the_edges_of_its_copy():
+    def prepare(self, graph, h):
+        graph.add_edges([0], [2])
+        graph.ndata["h"] = h
+
+    graph, h = graph_of(PATH, 3), torch.tensor([[2.0], [4.0], [8.0]])
+    layer = layer_with(prepare=prepare, reduce=dgl.function.mean("m", "agg"))
+    for _ in range(2):
+        assert layer(graph, h).flatten().tolist() == [4, 5, 3]
+    assert graph.num_edges() == 4
+
+
 def test_training_works_after_inference_mode():
     graph, layer = graph_of(PATH, 3), make("gcn")
     with torch.inference_mode():
