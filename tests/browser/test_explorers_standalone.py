@@ -93,7 +93,9 @@ def test_browser_and_png_draw_the_same_curves(show):
     lines = show(gallery.kinds).locator(".mpx-panel").first.locator(".mpx-line").all()
     for edge, line in zip(rows(panel["edges"]), lines, strict=True):
         drawn = np.array(re.findall(r"-?[\d.]+", line.get_attribute("d")), float).view(complex)
-        assert np.allclose(drawn, edge_curve(nodes[edge["a"]], nodes[edge["b"]], edge)[0])
+        assert np.allclose(
+            drawn, edge_curve(nodes[edge["a"]], nodes[edge["b"]], edge)[0], atol=0.01
+        )
 
 
 def test_the_driver_notices_a_control_that_does_nothing(show):

@@ -25,7 +25,7 @@ function buildSlider(box, control, explorer) {
     input.value = index;
     input.style.setProperty("--mpx-filled", `${(100 * index) / (max || 1)}%`);
     set(input, { "aria-valuetext": control.names[index] });
-    shown.textContent = control.names[index];
+    set(shown, { text: control.names[index] });
     if (!play) return;
     const action = explorer.playing === control ? "pause" : "play";
     set(play, { "aria-label": `${action} ${control.label}` });

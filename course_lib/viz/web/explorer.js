@@ -128,28 +128,29 @@ class ExplorerView {
   }
 
   showReadout(lines) {
-    this.readout.replaceChildren();
-    let table = null;
+    const blocks = [];
     for (const cells of lines) {
-      table = cells.length > 1 ? (table ?? html(this.readout, "table")) : null;
-      const line = html(table ?? this.readout, table ? "tr" : "div");
-      for (const [text, strong] of cells) {
-        html(html(line, table ? "td" : "span"), strong ? "strong" : "span", { text });
+      const texts = cells.map(([text, strong]) => [strong ? "strong" : "span", { text }]);
+      if (cells.length <= 1) blocks.push(["div", {}, texts]);
+      else {
+        if (blocks.at(-1)?.[0] !== "table") blocks.push(["table", {}, []]);
+        blocks.at(-1)[2].push(["tr", {}, texts.map((text) => ["td", {}, [text]])]);
       }
     }
+    fill(this.readout, blocks);
     // The box never shrinks, so the page below does not jump while a slider moves.
     this.mostLines = Math.max(this.mostLines ?? 0, lines.length);
     this.readout.style.setProperty("--mpx-lines", this.mostLines);
-    this.readout.hidden = !this.mostLines;
+    set(this.readout, { hidden: this.mostLines ? null : "" });
   }
 
   showNotice(text) {
-    this.notice.textContent = text;
+    set(this.notice, { text });
     this.stage.classList.toggle("mpx-stale", Boolean(text));
   }
 
   showTip(text = "", event = null) {
-    this.tip.textContent = text;
+    set(this.tip, { text });
     if (!text) return;
     const box = this.root.getBoundingClientRect();
     const left = Math.min(event.clientX - box.left + 14, box.width - this.tip.offsetWidth - 4);

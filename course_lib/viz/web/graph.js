@@ -10,7 +10,11 @@ function prefersStillness() {
 
 function rows(columns) {
   const names = Object.keys(columns);
-  return columns[names[0]].map((_, k) => Object.fromEntries(names.map((n) => [n, columns[n][k]])));
+  return columns[names[0]].map((_, k) => {
+    const row = {};
+    for (const name of names) row[name] = columns[name][k];
+    return row;
+  });
 }
 
 const step = ([x, y], [dx, dy], length) => [x + dx * length, y + dy * length];
@@ -48,8 +52,8 @@ function curve(a, b, edge) {
     return points.reduce((sum, point, k) => step(sum, point, weights[k]), [0, 0]);
   };
   return {
-    line: `M${rim}C${points.slice(1).join(" ")}`,
-    head: edge.arrow ? `M${tip} ${wings.join(" ")}Z` : null,
+    line: `M${coordinates([rim])}C${coordinates(points.slice(1))}`,
+    head: edge.arrow ? `M${coordinates([tip, ...wings])}Z` : null,
     along,
   };
 }
@@ -62,7 +66,7 @@ class GraphLayer {
   constructor(parent, spec) {
     this.spec = spec;
     this.root = svg(parent, "g");
-    for (const name of ["edge", "route", "node", "caption"]) {
+    for (const name of ["edge", "route", "node", "caption", "parcel"]) {
       this[`${name}Layer`] = svg(this.root, "g", { class: `mpx-${name}s` });
     }
   }
@@ -77,8 +81,11 @@ class GraphLayer {
     resize(this.edges, edges.length, (index) => this.createEdge(this.edgeLayer, index));
     edges.forEach((data, k) => this.styleEdge(this.edges[k], data));
     const captioned = this.edges.filter((edge) => edge.data.text);
-    this.captionLayer.replaceChildren(...captioned.map((edge) => edge.caption));
-    this.routeLayer.replaceChildren();
+    fill(this.captionLayer, captioned.map(({ data: { text, faded } }) =>
+      ["text", { text, class: `mpx-halo mpx-note${faded ? " mpx-faded" : ""}` }],
+    ));
+    captioned.forEach((edge, k) => (edge.caption = this.captionLayer.children[k]));
+    for (const layer of [this.routeLayer, this.parcelLayer]) layer.replaceChildren(); // they set off anew
     this.messages = (panel.messages ?? []).map((data) => this.createMessage(data));
     if (!sameNodes) this.forgetDrags();
     this.glide(sameNodes && !prefersStillness());
@@ -107,8 +114,7 @@ class GraphLayer {
     set(node.text, { text: data.size ? data.text : "", fill: paint(data.ink), "font-size": data.size });
     const above = Math.sin(data.away) < -0.1 !== hasLoop;
     const top = above ? -data.radius - 14 * data.note.length + 1 : data.radius + 13;
-    node.notes.replaceChildren();
-    data.note.forEach((text, row) => svg(node.notes, "text", { text, y: top + 14 * row, class: "mpx-halo mpx-note" }));
+    fill(node.notes, data.note.map((text, row) => ["text", { text, y: top + 14 * row, class: "mpx-halo mpx-note" }]));
   }
 
   createEdge(layer, index) {
@@ -125,15 +131,14 @@ class GraphLayer {
     edge.root.classList.toggle("mpx-faded", Boolean(data.faded));
     set(edge.line, { stroke: color, "stroke-width": data.width, "stroke-dasharray": data.dash || null });
     set(edge.head, { fill: color });
-    const classes = `mpx-halo mpx-note${data.faded ? " mpx-faded" : ""}`;
-    edge.caption = data.text ? svg(this.captionLayer, "text", { text: data.text, class: classes }) : null;
+    edge.caption = null;
   }
 
   createMessage({ text, span, ...route }) {
     const color = this.spec.accent;
     const message = this.createEdge(this.routeLayer);
     this.styleEdge(message, { ...route, shift: 0, arrow: 1, width: 2.2, color });
-    message.parcel = svg(this.captionLayer, "g", { class: "mpx-parcel" });
+    message.parcel = svg(this.parcelLayer, "g", { class: "mpx-parcel" });
     const [width, height] = text ? [span, 19] : [10, 10];
     const box = { x: -width / 2, y: -height / 2, width, height, rx: height / 2 };
     svg(message.parcel, "rect", { ...box, fill: color });

@@ -2,13 +2,17 @@
 
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
+// Only what has changed is written: any write costs a new layout, and even a read is slow.
 function set(element, attributes) {
-  for (const [name, value] of Object.entries(attributes)) {
-    // Writing an unchanged value would still cost a new layout.
-    if (name === "text") {
-      if (element.textContent !== value) element.textContent = value;
-    } else if (value === undefined || value === null) element.removeAttribute(name);
-    else if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
+  const written = (element.mpxWritten ??= {});
+  for (const name in attributes) {
+    const value = attributes[name] ?? undefined;
+    if (written[name] === value) continue;
+    written[name] = value;
+    if (name === "text" && element.firstChild) element.firstChild.data = value;
+    else if (name === "text") element.append(value);
+    else if (value === undefined) element.removeAttribute(name);
+    else element.setAttribute(name, value);
   }
   return element;
 }
@@ -19,6 +23,25 @@ function html(parent, tag, attributes = {}) {
 
 function svg(parent, tag, attributes = {}) {
   return parent.appendChild(set(document.createElementNS(SVG_NAMESPACE, tag), attributes));
+}
+
+// Give the parent these children, each [tag, attributes, children]. Elements are used again, since
+// a new one must be matched against all of JupyterLab's style rules. So children with the same tag
+// must name the same attributes.
+function fill(parent, children) {
+  let element = parent.firstElementChild;
+  for (const [tag, attributes, inner] of children) {
+    if (element?.localName !== tag) {
+      const made = document.createElementNS(parent.namespaceURI, tag);
+      if (element) element.replaceWith(made);
+      else parent.append(made);
+      element = made;
+    }
+    set(element, attributes);
+    if (inner) fill(element, inner);
+    element = element.nextElementSibling;
+  }
+  while (parent.childElementCount > children.length) parent.lastElementChild.remove();
 }
 
 // Grow or shrink a list of {root} items. The survivors keep their elements, and so their focus.
@@ -32,49 +55,55 @@ function paint(color) {
   return color.startsWith("#") ? color : `var(--mpx-${color})`;
 }
 
-function shapePath(corners, x, y, r) {
-  if (!corners.length) return `M${x - r},${y}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0Z`;
-  return `M${corners.map(([dx, dy]) => [x + r * dx, y + r * dy]).join(" ")}Z`;
+// Rounded, since writing and parsing sixteen digits is most of the cost of a path.
+function coordinates(points) {
+  const short = (value) => Math.round(100 * value) / 100;
+  return points.map(([x, y]) => `${short(x)},${short(y)}`).join(" ");
 }
 
-function drawMark(layer, mark, shapes) {
+function shapePath(corners, x, y, r) {
+  if (!corners.length) return `M${coordinates([[x - r, y]])}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0Z`;
+  return `M${coordinates(corners.map(([dx, dy]) => [x + r * dx, y + r * dy]))}Z`;
+}
+
+// A mark's tag and attributes.
+function markElement(mark, shapes) {
   if ("text" in mark) {
-    svg(layer, "text", {
-      text: mark.text,
+    const { text, x, y } = mark;
+    return ["text", {
+      text, x, y,
       class: mark.halo ? "mpx-halo" : null,
-      transform: `translate(${mark.x},${mark.y}) rotate(${mark.rotate ?? 0})`,
+      transform: mark.rotate ? `rotate(${mark.rotate} ${x} ${y})` : null,
       fill: paint(mark.fill),
       "text-anchor": mark.anchor,
       "font-size": mark.size,
       "font-weight": mark.bold ? 600 : null,
-    });
-  } else if ("image" in mark) {
+    }];
+  }
+  if ("image" in mark) {
     const [x, y, right, bottom] = mark.box;
     const href = `data:image/png;base64,${mark.image}`;
     const size = { width: right - x, height: bottom - y, preserveAspectRatio: "none" };
-    svg(layer, "image", { href, x, y, decoding: "sync", ...size });
-  } else {
-    const pieces = mark.runs
-      ? mark.runs.map((run) => `M${run.join(" ")}`)
-      : mark.x.map((x, k) => shapePath(shapes[mark.shape], x, mark.y[k], mark.radius));
-    svg(layer, "path", {
-      d: pieces.join(""),
-      fill: paint(mark.fill),
-      stroke: paint(mark.stroke),
-      opacity: mark.opacity,
-      "stroke-width": mark.width,
-      "stroke-dasharray": mark.dash || null,
-    });
+    return ["image", { href, x, y, decoding: "sync", ...size }];
   }
+  const pieces = mark.runs
+    ? mark.runs.map((run) => `M${run.join(" ")}`)
+    : mark.x.map((x, k) => shapePath(shapes[mark.shape], x, mark.y[k], mark.radius));
+  return ["path", {
+    d: pieces.join(""),
+    fill: paint(mark.fill),
+    stroke: paint(mark.stroke),
+    opacity: mark.opacity,
+    "stroke-width": mark.width,
+    "stroke-dasharray": mark.dash || null,
+  }];
 }
 
 // Returns a function that shows a list of marks in the element. Shared lists are drawn once.
 function markLayer(element, shapes) {
   let shown;
   return (marks = []) => {
-    if (marks === shown) return;
+    if (marks !== shown) fill(element, marks.map((mark) => markElement(mark, shapes)));
     shown = marks;
-    element.replaceChildren();
-    for (const mark of marks) drawMark(element, mark, shapes);
   };
 }
