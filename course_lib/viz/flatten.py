@@ -39,10 +39,9 @@ def graph_marks(panel: dict[str, Any]) -> Iterator[Mark]:
             captions.append(
                 marks.text(edge["text"], x, y, size=12, fill="ink", opacity=opacity) | look
             )
-    for node in nodes:
-        yield from _node(
-            node, has_loop=any(nodes[e["a"]] is node for e in edges if e["a"] == e["b"])
-        )
+    looped = {edge["a"] for edge in edges if edge["a"] == edge["b"]}
+    for index, node in enumerate(nodes):
+        yield from _node(node, has_loop=index in looped)
     yield from captions
 
 

@@ -5,7 +5,6 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from course_lib.viz import marks
 from course_lib.viz.axes import draw_axes, fit_axis
@@ -102,7 +101,7 @@ class GraphView:
         grid, points, radius = self._place(box, beside, sizes.max())
         radii = (radius * sizes).clip(1.5)
         faded = mask(self.faded, count, "faded")
-        edges = self._edges(edge_styles, edge_values, names, faded)
+        edges = self._edges(edge_styles, edge_values, faded)
         nodes = {
             "x": marks.pixels(points[:, 0]),
             "y": marks.pixels(points[:, 1]),
@@ -164,9 +163,8 @@ class GraphView:
         zoom = np.minimum(zoom, zoom.min() * self._stretch) * (high - low > 1e-9)
         points = area.center + (data - (low + high) / 2) * zoom * [1, -1]
         if count > 1:
-            nearest = np.quantile(KDTree(points).query(points, k=2)[0][:, 1], 0.25)
             share = 0.38 if self.edge_text is None else 0.26  # leave room for the edges' text
-            radius = min(radius, max(3.5, share * nearest))
+            radius = min(radius, max(3.5, share * _close_spacing(points)))
         return [], points, radius
 
     def _open_directions(self, points: np.ndarray) -> list[float]:
@@ -189,7 +187,7 @@ class GraphView:
         return ["\n".join(filter(None, row)) for row in zip(titles, groups, values, strict=True)]
 
     def _edges(
-        self, styles: list[Style], values: list[str], names: list[str], faded_nodes: list[bool]
+        self, styles: list[Style], values: list[str], faded_nodes: list[bool]
     ) -> dict[str, list[Any]]:
         pairs, count = self._shape.edges, len(styles)
         usual = 1.8 if count <= 60 else 1.2 if count <= 400 else 0.7
@@ -260,6 +258,15 @@ def _paint(
     styles = [Style(color, *style[1:]) for color, style in zip(colors, styles, strict=True)]
     texts = [f"{scale.label or 'value'}: {label(number)}" for number in numbers.tolist()]
     return styles, texts, [*keys, ColorBar(scale, lines)]
+
+
+def _close_spacing(points: np.ndarray) -> float:
+    """The lower quartile of the distances from each node to its nearest."""
+    z, count = points @ [1, 1j], len(points)
+    apart = abs(z[:, None] - z)
+    np.fill_diagonal(apart, np.inf)
+    # np.quantile would take a tenth of a whole frame's time.
+    return float(np.interp((count - 1) / 4, np.arange(count), np.sort(apart.min(axis=1))))
 
 
 def _padded(values: np.ndarray) -> Range:

@@ -81,9 +81,7 @@ def _component(links: nx.Graph, nodes: list[int]) -> np.ndarray:
     weights = np.divide(1, distances**2, out=np.zeros_like(distances), where=distances > 0)
     inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, hermitian=True)
     for _ in range(400 if len(nodes) <= 30 else 100):  # stress majorisation
-        apart = np.hypot(*(points.T[:, :, None] - points.T[:, None])).clip(1e-9)
-        pull = weights * distances / apart
-        points = inverse @ (pull.sum(axis=1, keepdims=True) * points - pull @ points)
+        points = inverse @ _pushes(points, weights * distances / _apart(points))
     points = _upright(_spread(points), np.argwhere(distances == 1))
     return points - points.min(axis=0)
 
@@ -110,7 +108,18 @@ def _spread(points: np.ndarray) -> np.ndarray:
     """Push apart nodes that would overlap, as those with the same neighbours tend to."""
     gap = min(0.7, 0.65 * np.sqrt(np.ptp(points, axis=0).max() ** 2 / len(points)))
     for _ in range(40):
-        offsets = points[:, None] - points
-        apart = np.hypot(offsets[..., 0], offsets[..., 1]).clip(1e-9)
-        points = points + 0.25 * np.einsum("ij,ijk->ik", (gap - apart).clip(0) / apart, offsets)
+        points = points + 0.25 * _pushes(points, (gap / _apart(points) - 1).clip(0))
     return points
+
+
+def _apart(points: np.ndarray) -> np.ndarray:
+    """The distance between each two points; infinite from a point to itself."""
+    dx, dy = (axis[:, None] - axis for axis in points.T)
+    apart = np.sqrt(dx * dx + dy * dy).clip(1e-9)  # np.hypot takes several times as long
+    np.fill_diagonal(apart, np.inf)
+    return apart
+
+
+def _pushes(points: np.ndarray, strengths: np.ndarray) -> np.ndarray:
+    """For each i, the sum over j of strengths[i, j] * (points[i] - points[j])."""
+    return strengths.sum(axis=1, keepdims=True) * points - strengths @ points

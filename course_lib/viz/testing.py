@@ -1,6 +1,7 @@
 """For unit tests: use an explorer the way a student would, with no browser."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 from course_lib.viz.controls import Control, Options
@@ -39,7 +40,8 @@ def _moves(control: Control, state: Any) -> Iterator[Any]:
         yield from range(len(control.values))
         return
     edges, count = state["edges"], control.decode(state).num_nodes()
-    absent = [[a, b] for a in range(count) for b in range(a + 1, count) if [a, b] not in edges]
+    present = set(map(tuple, edges))
+    absent = [list(pair) for pair in combinations(range(count), 2) if pair not in present]
     for edge in absent[:: max(1, len(absent) // 3)]:
         yield state | {"edges": [*edges, edge]}
     for edge in edges[:: max(1, len(edges) // 3)]:
