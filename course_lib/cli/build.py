@@ -1,13 +1,10 @@
 """Build the lesson notebooks from their sources (for authors and instructors)."""
 
 import argparse
-import hashlib
-import json
 import re
 import sys
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
 from course_lib.cli.lesson_audit import faults
@@ -21,7 +18,7 @@ from course_lib.cli.lesson_source import (
     stored_path,
     unsolved_notebook,
 )
-from course_lib.files import write_whole
+from course_lib.cli.notebook_files import fingerprint, read_notebook, write_notebook
 from course_lib.paths import NOTEBOOKS
 
 SEED_LINE = re.compile(r"^SEED = \d+\b", re.MULTILINE)
@@ -72,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
 
 def is_current(source: Path) -> bool:
     """Whether the stored notebook has the cells that its source gives."""
-    expected, stored = unsolved_notebook(source), _read(stored_path(source))
+    expected, stored = unsolved_notebook(source), read_notebook(stored_path(source))
     return stored is not None and same_cells(expected, stored)
 
 
@@ -89,7 +86,7 @@ def _process(source: Path, args: argparse.Namespace) -> str:
         return "matches its source"
     notebook = unsolved_notebook(source)
     cost = _execute_without_fault(notebook, solved=False)
-    _write(notebook, stored_path(source))
+    write_notebook(notebook, stored_path(source))
     return f"built, {stored_path(source).stat().st_size / 1e3:.0f} kB; {cost}"
 
 
@@ -128,33 +125,18 @@ def _export(source: Path, folder: Path, version: str) -> str:
         _refuse_to_replace_work(target, version)  # it may have been saved during the run
     else:
         notebook = handout_notebook(source)
-    notebook.metadata["mpnn_course"] = _fingerprint(notebook, version)
-    folder.mkdir(parents=True, exist_ok=True)
-    _write(notebook, target)
+    notebook.metadata["mpnn_course"] = _stamp(notebook, version)
+    write_notebook(notebook, target)
     return f"wrote {target}"
 
 
 def _refuse_to_replace_work(target: Path, version: str) -> None:
     """Only an earlier export of the same kind, with its cells unchanged, may be replaced."""
     if target.exists():
-        old = _read(target)
-        if old is None or old.metadata.get("mpnn_course") != _fingerprint(old, version):
+        old = read_notebook(target)
+        if old is None or old.metadata.get("mpnn_course") != _stamp(old, version):
             raise LessonError(f"{target} is not an untouched {version} copy; move it away first")
 
 
-def _fingerprint(notebook: NotebookNode, version: str) -> dict[str, str]:
-    return {
-        version: hashlib.sha256(json.dumps(notebook.cells, sort_keys=True).encode()).hexdigest()
-    }
-
-
-def _read(path: Path) -> NotebookNode | None:
-    """The notebook in a file, or None if there is none."""
-    try:
-        return nbformat.read(path, as_version=4)
-    except (FileNotFoundError, ValueError, AttributeError, nbformat.ValidationError):
-        return None
-
-
-def _write(notebook: NotebookNode, target: Path) -> None:
-    write_whole(target, f"{nbformat.writes(notebook)}\n".encode())
+def _stamp(notebook: NotebookNode, version: str) -> dict[str, str]:
+    return {version: fingerprint(notebook.cells)}

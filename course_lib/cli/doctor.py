@@ -8,6 +8,7 @@ import platform
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 
 from course_lib.cli.lessons import all_lessons
@@ -69,11 +70,13 @@ def run(args: argparse.Namespace) -> int:
     for package in PACKAGES:
         print(f"{package:12} {_version(package)}")
     print(flush=True)
-    passed = [
-        _report("DGL passes messages with update_all", _run_python(MESSAGE_PASSING)),
-        _report("JupyterLab, its kernel and the widgets load", _run_python(NOTEBOOK_TOOLS)),
-        _report("the lessons and the data are in place", _missing_files()),
-    ]
+    with ThreadPoolExecutor() as pool:
+        errors = pool.map(_run_python, [MESSAGE_PASSING, NOTEBOOK_TOOLS])
+        passed = [
+            _report("DGL passes messages with update_all", next(errors)),
+            _report("JupyterLab, its kernel and the widgets load", next(errors)),
+            _report("the lessons and the data are in place", _missing_files()),
+        ]
     if all(passed):
         print("\nAll is well. If g.adj() or dgl.sparse fails, use g.adj_external() instead.")
     return int(not all(passed))

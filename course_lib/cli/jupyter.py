@@ -4,12 +4,13 @@ import argparse
 import json
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 # Turns off JupyterLab's news, update check and extension store, which all use the network,
-# and its slow search for language servers.
+# and what slows its start for nothing: language servers, and jupytext, which only `build` needs.
 CONFIG = Path(__file__).with_name("jupyter_config")
 
 
@@ -51,11 +52,17 @@ def open_in_jupyterlab(notebook: Path, args: argparse.Namespace, *lab_options: s
         options.append("--allow-root")
     print(f"Opening {notebook}. To stop JupyterLab, press Ctrl-C twice.", flush=True)
 
-    # jsonschema would import this optional parser of IRIs, which doubles the server's start-up.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from jupyterlab.labapp import LabApp  # slow, so only once the arguments have passed
 
-    LabApp.launch_instance(argv=options)
+    server = LabApp.initialize_server(argv=options)
+    server.io_loop.add_callback(_get_ahead_of_the_page, server, notebook.name)
+    server.start()
+
+
+async def _get_ahead_of_the_page(server: Any, name: str) -> None:
+    """While the page loads, do the two slow things that it will ask for at the end."""
+    await server.session_manager.create_session(name, name, "notebook", "python3")
+    await server.io_loop.run_in_executor(None, import_module, "nbconvert")  # for the Export menu
 
 
 def _prepend(variable: str, folder: Path) -> None:

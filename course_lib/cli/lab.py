@@ -2,11 +2,10 @@
 
 import argparse
 import os
-from pathlib import Path
 
 from course_lib.cli.jupyter import add_server_arguments, open_in_jupyterlab
 from course_lib.cli.lessons import all_lessons, find_lesson
-from course_lib.cli.work_folder import copy_lessons
+from course_lib.cli.work_folder import copy_lessons, work_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     lesson = find_lesson(args.lesson)
-    folder = Path(os.environ.get("MPNN_WORK") or "my_work").expanduser().absolute()
+    folder = work_folder()
     try:
         for notice in copy_lessons(all_lessons(), folder):
             print(notice)

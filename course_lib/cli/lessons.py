@@ -19,3 +19,7 @@ def find_lesson(number: int | None) -> Path:
         raise SystemExit(f"There are no lessons in {NOTEBOOKS}. Install the course again.")
     names = ", ".join(lesson.stem for lesson in lessons)
     raise SystemExit(f"There is no lesson {number}. The lessons are {names}.")
+
+
+def source_of(lesson: Path) -> Path:
+    return lesson.parent / "src" / f"{lesson.stem}.py"

@@ -24,6 +24,8 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if not argv or not (argv[0].isalpha() or argv[0] in ("-h", "--help")):
         argv = ["lab", *argv]
+    # jsonschema would import this optional parser of IRIs, which takes a second.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     parser = argparse.ArgumentParser(
         prog="mpnn-course", description="A course on message passing neural networks."
     )

@@ -1,20 +1,17 @@
 """Open a lesson, solved, as slides: jupyterlab-deck with the script and styles in slides/."""
 
 import argparse
-import hashlib
-import json
-import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode
 
 from course_lib.cli.jupyter import add_server_arguments, open_in_jupyterlab, write_settings
 from course_lib.cli.lesson_source import LessonError, solved_notebook
-from course_lib.cli.lessons import find_lesson
-from course_lib.files import write_whole
+from course_lib.cli.lessons import find_lesson, source_of
+from course_lib.cli.notebook_files import fingerprint, read_notebook, write_notebook
+from course_lib.cli.work_folder import work_folder
 
 WEB = Path(__file__).with_name("slides")
 FINGERPRINT = "mpnn_course_slides"
@@ -36,10 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     lesson = find_lesson(args.lesson)
-    work = Path(os.environ.get("MPNN_WORK") or "my_work").expanduser().resolve()
+    work = work_folder().resolve()
     deck = work.parent / f"{work.name}_slides" / lesson.name
     try:
-        if not _refresh(deck, solved_notebook(lesson.parent / "src" / f"{lesson.stem}.py")):
+        if not _refresh(deck, solved_notebook(source_of(lesson))):
             print(f"Kept your edits to {deck}. Rename it to get the course's slides again.")
     except (LessonError, OSError) as error:
         raise SystemExit(f"Could not prepare {deck}: {error}") from None
@@ -52,15 +49,12 @@ def run(args: argparse.Namespace) -> int:
 def _refresh(deck: Path, fresh: NotebookNode) -> bool:
     """Write the deck, unless that would lose an edit. Having been run is not an edit."""
     if deck.exists():
-        try:
-            old = nbformat.read(deck, as_version=4)
-        except (ValueError, AttributeError, nbformat.ValidationError):
-            raise LessonError("it is not a notebook. Rename it to get a new one.") from None
+        if (old := read_notebook(deck)) is None:
+            raise LessonError("it is not a notebook. Rename it to get a new one.")
         if old.metadata.get(FINGERPRINT) != _fingerprint(old):
             return False
     fresh.metadata[FINGERPRINT] = _fingerprint(fresh)
-    deck.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(deck, nbformat.writes(fresh).encode())
+    write_notebook(fresh, deck)
     return True
 
 
@@ -75,7 +69,7 @@ def _fingerprint(notebook: NotebookNode) -> str:
         )
         for cell in notebook.cells
     ]
-    return hashlib.sha256(json.dumps(cells, sort_keys=True).encode()).hexdigest()
+    return fingerprint(cells)
 
 
 def _slide_options(folder: Path, dark: bool) -> list[str]:

@@ -1,6 +1,8 @@
 """Write the course as a static site that needs no kernel and no network."""
 
 import argparse
+import os
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -13,7 +15,11 @@ from course_lib.cli.site_pages import INDEX, STYLE, Entry, contents_page, lesson
 from course_lib.cli.written import WrittenFiles
 from course_lib.paths import NOTEBOOKS
 
-EXPLORERS_AS_HTML = """
+WORKERS = min(os.cpu_count() or 1, 4)  # each kernel takes up to 1 GB
+# One thread for each kernel, since they share the cores; and explorers that need no kernel.
+FIRST_CELL = """
+import os
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 from course_lib.viz import Explorer
 _ = get_ipython().display_formatter.formatters["text/html"].for_type(Explorer, Explorer.to_html)
 """
@@ -50,19 +56,22 @@ def write_site(sources: list[Path], folder: Path) -> None:
         checked(name)
     written.write(checked(STYLE), stylesheet().encode())
     written.write(checked(INDEX), contents_page(entries).encode())
-    for index, (entry, notebook) in enumerate(zip(entries, notebooks, strict=True)):
-        print(f"[{index + 1}/{len(entries)}] running {entry.title}", flush=True)
-        try:
-            _execute_for_site(notebook)
-        except LessonError as error:
-            raise SystemExit(f"{entry.title}: {error}") from None
-        page = lesson_page(notebook, entries, index)
-        written.write(checked(entry.file), page.encode())
+    print(f"Running {len(entries)} lessons, {WORKERS} at a time.", flush=True)
+    with ThreadPool(WORKERS) as pool:  # unlike an executor, it does not hold up Ctrl-C
+        finished = pool.imap(_execute_for_site, notebooks)
+        for index, entry in enumerate(entries):
+            try:
+                page = lesson_page(next(finished), entries, index)
+            except LessonError as error:
+                raise SystemExit(f"{entry.title}: {error}") from None
+            written.write(checked(entry.file), page.encode())
+            print(f"[{index + 1}/{len(entries)}] {entry.title}", flush=True)
 
 
-def _execute_for_site(notebook: NotebookNode) -> None:
-    notebook.cells.insert(0, new_code_cell(EXPLORERS_AS_HTML))
+def _execute_for_site(notebook: NotebookNode) -> NotebookNode:
+    notebook.cells.insert(0, new_code_cell(FIRST_CELL))
     execute(notebook)
     del notebook.cells[0]
     if untrue := [cell for cell in notebook.cells if "✗" in marks(cell)]:
         raise LessonError(f"a claim fails in {cell_name(untrue[0])}")
+    return notebook

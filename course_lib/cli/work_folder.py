@@ -5,11 +5,16 @@ the student's.
 """
 
 import json
+import os
 from collections.abc import Iterator
 from itertools import chain, count
 from pathlib import Path
 
 from course_lib.cli.written import WrittenFiles, holds
+
+
+def work_folder() -> Path:
+    return Path(os.environ.get("MPNN_WORK") or "my_work").expanduser().absolute()
 
 
 def copy_lessons(lessons: list[Path], folder: Path) -> Iterator[str]:

@@ -27,24 +27,24 @@ class WrittenFiles:
         return not os.path.lexists(path) or _checksum_of(path) == self.checksums.get(path.name, "")
 
     def wrote(self, content: bytes) -> bool:
-        return _checksum(content) in self.checksums.values()
+        return checksum(content) in self.checksums.values()
 
     def write(self, path: Path, content: bytes) -> None:
         if not holds(path, content):
             write_whole(path, content)
-        if self.checksums.get(path.name) != _checksum(content):
-            self.checksums[path.name] = _checksum(content)
+        if self.checksums.get(path.name) != checksum(content):
+            self.checksums[path.name] = checksum(content)
             record = {"format": RECORD_FORMAT, "sha256": self.checksums}
             write_whole(self.record, json.dumps(record, indent=1).encode())
 
 
 def holds(path: Path, content: bytes) -> bool:
-    return _checksum_of(path) == _checksum(content)
+    return _checksum_of(path) == checksum(content)
 
 
-def _checksum(content: bytes) -> str:
+def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
 def _checksum_of(path: Path) -> str | None:
-    return _checksum(path.read_bytes()) if path.is_file() and not path.is_symlink() else None
+    return checksum(path.read_bytes()) if path.is_file() and not path.is_symlink() else None

@@ -116,6 +116,14 @@ def test_the_server_opens_on_the_lesson(server):
     assert json.loads(get(server, "api/contents/02_b.ipynb")[1])["type"] == "notebook"
 
 
+def test_the_lessons_kernel_starts_before_any_page_asks(server):
+    deadline = time.monotonic() + 60
+    while not (sessions := json.loads(get(server, "api/sessions")[1])):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert [session["path"] for session in sessions] == ["02_b.ipynb"]
+
+
 def test_the_server_keeps_its_token_and_stays_on_loopback(server):
     assert server["hostname"] == "localhost"
     with pytest.raises(HTTPError, match="403"):
