@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -22,8 +23,6 @@ from course_lib.cli.jupyter import write_settings
 PATIENCE = 120  # seconds, for any one step on a busy machine
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    # Every cell stays in the page, so that it can be found without scrolling.
-    "notebook-extension/tracker": {"windowingMode": "none"},
     "docmanager-extension/plugin": {"autosave": False},
 }
 _ELSEWHERE = """
@@ -40,13 +39,16 @@ def find_chromium():
 
 
 @contextmanager
-def chromium():
+def chromium(profile=None):
+    """A browser. With a folder for its profile, a context whose cache is kept there."""
+    # Playwright's `route` could refuse other hosts too, but it turns the cache off.
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium())
-        try:
+        launch = playwright.chromium.launch
+        if profile:
+            launch = partial(playwright.chromium.launch_persistent_context, profile)
+        with launch(executable_path=find_chromium(), args=[offline]) as browser:
             yield browser
-        finally:
-            browser.close()
 
 
 @contextmanager
@@ -54,12 +56,9 @@ def watched_page(browser, **options):
     """A page, and a list that gathers its console errors and its requests to other hosts."""
     problems = []
 
-    def is_outside(url):
-        return urlsplit(url).hostname not in (None, "127.0.0.1", "localhost")
-
-    def refuse(route):
-        problems.append(f"request to {route.request.url}")
-        route.abort()
+    def note_request(request):
+        if urlsplit(request.url).hostname not in (None, "127.0.0.1", "localhost"):
+            problems.append(f"request to {request.url}")
 
     def note(message):
         if message.type == "error":
@@ -67,7 +66,7 @@ def watched_page(browser, **options):
 
     context = browser.new_context(**{"viewport": {"width": 1280, "height": 1100}, **options})
     context.set_default_timeout(PATIENCE * 1000)
-    context.route(is_outside, refuse)
+    context.on("request", note_request)
     page = context.new_page()
     page.on("console", note)
     page.on("pageerror", lambda error: problems.append(f"script: {error}"))
@@ -91,11 +90,11 @@ class Lab:
     def open(self, page, path=""):
         """Go to the address that the server prints, or to a path below it."""
         page.goto(f"{self.url}{path}?token={self.token}")
-        page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext")
+        page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext", polling=20)
 
     @contextmanager
-    def running(self, page, notebook):
-        """Open a copy of the notebook with its outputs cleared, and Run All."""
+    def opened(self, page, notebook):
+        """Open a copy of the notebook with its outputs cleared."""
         copy = nbformat.from_dict(notebook)
         for cell in copy.cells:
             if cell.cell_type == "code":
@@ -105,15 +104,34 @@ class Lab:
         self.open(page, f"lab/workspaces/{name}/tree/{quote(name)}.ipynb")
         page.evaluate("async () => { await jupyterapp.restored; jupyterapp.shell.collapseLeft() }")
         try:
-            run_all(page)
+            wait_for_kernel(page)
             yield
         finally:
             page.evaluate("() => jupyterapp.serviceManager.sessions.shutdownAll()")
 
 
+def wait_for_kernel(page):
+    session = "jupyterapp.shell.currentWidget.sessionContext.session"
+    page.wait_for_function(f"{session}?.kernel?.status === 'idle'", polling=20)
+
+
+def in_kernel(page, expression, code=""):
+    """Run the code unseen, and return the text of the expression's value."""
+    reply = page.evaluate(
+        """async ([value, code]) => {
+            const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
+            const request = { code, silent: true, user_expressions: { value } };
+            const { content } = await kernel.requestExecute(request).done;
+            return content.user_expressions?.value ?? content;
+        }""",
+        [expression, code],
+    )
+    assert reply["status"] == "ok", "\n".join(reply["traceback"])
+    return reply["data"]["text/plain"]
+
+
 def run_all(page):
-    session = "jupyterapp.shell.currentWidget.sessionContext"
-    page.wait_for_function(f"{session}.session?.kernel?.status === 'idle'")
+    wait_for_kernel(page)
     page.evaluate(
         "() => { window.ranAll = false; jupyterapp.commands.execute('notebook:run-all-cells')"
         ".finally(() => { window.ranAll = true }) }"
@@ -125,7 +143,8 @@ def run_all(page):
 def wait_for_widgets(page):
     page.wait_for_function(
         "[...document.querySelectorAll('.jp-OutputArea-output.lm-Panel')]"
-        ".every((output) => output.textContent && !output.textContent.startsWith('Loading widget'))"
+        ".every(({ textContent }) => textContent && !textContent.startsWith('Loading widget'))",
+        polling=50,
     )
 
 
@@ -136,8 +155,8 @@ def failures(page):
             .filter((output) => !output.querySelector(".mpx"))  // an explorer may draw a ✗
             .filter((output) => /stderr|error/.test(output.dataset.mimeType ?? "")
                 || output.querySelector(".jupyter-widgets-error-widget")
-                || /^(✗|Error displaying widget)/m.test(output.innerText))
-            .map((output) => output.innerText)"""
+                || /^(✗|Error displaying widget)/m.test(output.textContent))
+            .map((output) => output.textContent)"""
     )
 
 
@@ -149,7 +168,12 @@ def jupyter_lab(dark=False):
         "--LabApp.extension_manager=readonly",  # the default one asks PyPI
         "--LanguageServerManager.autodetect=False",
     ]
-    with _server(command, dark) as lab:
+    settings = {
+        "apputils-extension/themes": {"theme": "JupyterLab Dark" if dark else "JupyterLab Light"},
+        # Every cell is laid out, so that the notebook's height is known.
+        "notebook-extension/tracker": {"windowingMode": "none"},
+    }
+    with server([sys.executable, *command], settings) as lab:
         yield lab
 
 
@@ -157,22 +181,20 @@ def jupyter_lab(dark=False):
 def course_command(*arguments, notebooks=None):
     """The server that `mpnn-course ARGUMENTS` starts, on the course's lessons or on others."""
     program = ["-m", "course_lib.cli"] if notebooks is None else ["-c", _ELSEWHERE, notebooks]
-    with _server([*program, *arguments, "--no-browser", "--port=0"]) as lab:
+    with server([sys.executable, *program, *arguments, "--no-browser", "--port=0"]) as lab:
         yield lab
 
 
 @contextmanager
-def _server(python_arguments, dark=False):
-    """It keeps all its files in a temporary folder."""
+def server(command, settings=None):
+    """A JupyterLab that keeps all its files in a temporary folder."""
     with tempfile.TemporaryDirectory(prefix="course-lab-") as temporary:
         home = Path(temporary)
         (home / "work").mkdir()
         (home / "config").mkdir()
         exposed = {"LabApp": {"expose_app_in_browser": True}}
         (home / "config" / "jupyter_server_config.json").write_text(json.dumps(exposed))
-        theme = {"theme": "JupyterLab Dark" if dark else "JupyterLab Light"}
-        settings = {**SETTINGS, "apputils-extension/themes": theme}
-        write_settings(home / "settings", settings)
+        write_settings(home / "settings", SETTINGS | (settings or {}))
         environment = os.environ | {
             "MPNN_WORK": str(home / "work"),
             "JUPYTER_CONFIG_DIR": str(home / "config"),
@@ -182,26 +204,26 @@ def _server(python_arguments, dark=False):
             "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
             "IPYTHONDIR": str(home / "ipython"),
         }
-        command, log = [sys.executable, *python_arguments], home / "server.log"
+        log = home / "server.log"
         with log.open("w") as output:
-            server = subprocess.Popen(
+            process = subprocess.Popen(
                 command, cwd=home / "work", env=environment, stdout=output, stderr=output
             )
         try:
-            address = _wait_for_address(server, home / "runtime", log)
+            address = _wait_for_address(process, home / "runtime", log)
             yield Lab(home / "work", address["url"], address["token"])
         finally:
-            server.terminate()
-            server.wait(PATIENCE)
+            process.terminate()
+            process.wait(PATIENCE)
 
 
-def _wait_for_address(server, runtime, log):
+def _wait_for_address(process, runtime, log):
     deadline = time.monotonic() + PATIENCE
-    while server.poll() is None and time.monotonic() < deadline:
+    while process.poll() is None and time.monotonic() < deadline:
         if any(runtime.glob("*-open.html")):  # written after the .json
             address = json.loads(next(runtime.glob("jpserver-*.json")).read_text())
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", address["port"])) == 0:
                     return address
-        time.sleep(0.1)
+        time.sleep(0.02)
     raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")

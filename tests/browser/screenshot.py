@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from driving import press, settle, title
-from lab import chromium, failures, jupyter_lab, read_notebook, watched_page
+from lab import chromium, failures, jupyter_lab, read_notebook, run_all, watched_page
 
 OVERLAP = 60  # pixels that one page repeats of the page before
 
@@ -50,8 +50,9 @@ def main():
         jupyter_lab(arguments.dark) as lab,
         chromium() as browser,
         watched_page(browser, reduced_motion="reduce") as (page, problems),
-        lab.running(page, notebook),
+        lab.opened(page, notebook),
     ):
+        run_all(page)
         save_pages(page, arguments.outdir)
         lines = save_explorers(page, arguments.outdir)
         lines += [f"PROBLEM: {problem}" for problem in failures(page) + problems]

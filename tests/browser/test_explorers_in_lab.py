@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from driving import click_node, picture, press, settle, use_every_control
-from lab import failures, read_notebook, run_all, watched_page
+from lab import failures, in_kernel, read_notebook, run_all, watched_page
 from playwright.sync_api import expect
 
 expect.set_options(timeout=60_000)
@@ -13,7 +13,8 @@ expect.set_options(timeout=60_000)
 @pytest.fixture(scope="module")
 def gallery(browser, lab):
     notebook = read_notebook(Path(__file__).with_name("gallery.py"))
-    with watched_page(browser) as (page, problems), lab.running(page, notebook):
+    with watched_page(browser) as (page, problems), lab.opened(page, notebook):
+        run_all(page)
         yield page, problems
 
 
@@ -29,18 +30,6 @@ def pair(page):
     explorer = page.get_by_role("group", name="Two graphs", exact=True)
     press(explorer.locator(".mpx-reset"))
     return explorer
-
-
-def in_kernel(page, expression):
-    return page.evaluate(
-        """async (value) => {
-            const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
-            const request = { code: "", user_expressions: { value } };
-            const reply = await kernel.requestExecute(request).done;
-            return reply.content.user_expressions.value.data["text/plain"];
-        }""",
-        expression,
-    )
 
 
 def test_every_control_works(page):
