@@ -1,4 +1,4 @@
-"""What `python3 run.py test` runs: linters, type checks, then pytest and strict nbval.
+"""What `python3 run.py test` runs: linters, type checks, pytest and strict nbval.
 
 Arguments go to pytest. Without a path among them, it runs tests/ and every built notebook.
 """
@@ -11,20 +11,25 @@ from pathlib import Path
 from course_lib.cli.jupyter import prefer_this_environment
 
 ROOT = Path(__file__).resolve().parent.parent
-STATIC_CHECKS = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]
-# loadscope keeps a notebook's cells on one worker, in order.
-PYTEST = ["pytest", "--nbval", "-n", "2", "--dist", "loadscope", "-o", "testpaths=tests notebooks"]
+LINTERS = [["ruff", "check"], ["ruff", "format", "--check"]]
+# loadscope keeps a notebook's cells on one worker, in order. Unsorted, the long browser tests
+# come early. They also wait a good deal, hence three workers for two cores.
+PYTEST = ["pytest", "--nbval", "-n", "3", "--dist", "loadscope", "--no-loadscope-reorder"]
+PYTEST += ["-o", "testpaths=tests notebooks"]
 
 
 def main(pytest_arguments: list[str]) -> int:
     prefer_this_environment()
     for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ[variable] = "1"  # two workers share two cores
-    failed = []
-    for command in [*STATIC_CHECKS, [*PYTEST, *pytest_arguments]]:
-        print(f"\n$ {' '.join(command)}", flush=True)
-        if subprocess.call([sys.executable, "-m", *command], cwd=ROOT) != 0:
-            failed.append(" ".join(command[:2]))
+        os.environ[variable] = "1"  # the workers share the cores
+    module, statuses = [sys.executable, "-m"], {}
+    # With no cache mypy takes half a minute, so it works beside the others and reports last.
+    with subprocess.Popen([*module, "mypy"], cwd=ROOT, stdout=subprocess.PIPE, text=True) as mypy:
+        for command in [*LINTERS, [*PYTEST, *pytest_arguments]]:
+            print(f"\n$ {' '.join(command)}", flush=True)
+            statuses[" ".join(command[:2])] = subprocess.call([*module, *command], cwd=ROOT)
+        print(f"\n$ mypy\n{mypy.communicate()[0]}", end="")
+    failed = [name for name, status in (statuses | {"mypy": mypy.returncode}).items() if status]
     print(f"\nFAILED: {', '.join(failed)}" if failed else "\nEverything passed.")
     return int(bool(failed))
 

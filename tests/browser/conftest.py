@@ -4,6 +4,19 @@ import pytest
 from lab import chromium, find_chromium, jupyter_lab
 
 
+@pytest.hookimpl(trylast=True)  # after -k has chosen
+def pytest_collection_modifyitems(items):
+    """The slides' test runs and audits a solved lesson, so that need not be done a second time."""
+    as_slides = "test_solved_slides_pass_and_fit_and_every_control_works"
+    if find_chromium():
+        audited = {
+            item.name.replace(as_slides, "test_solved_version_passes_every_check")
+            for item in items
+            if item.name.startswith(as_slides)
+        }
+        items[:] = [item for item in items if item.name not in audited]
+
+
 @pytest.fixture(scope="session")
 def browser():
     if find_chromium() is None:

@@ -6,7 +6,7 @@ from driving import use_every_control
 from lab import course_command, failures, run_all, watched_page
 from slides import presenting, walk
 
-from course_lib.cli.lesson_audit import marks, output_text
+from course_lib.cli.lesson_audit import faults, marks, output_text
 from course_lib.cli.lessons import all_lessons, find_lesson
 
 
@@ -15,10 +15,12 @@ def stored_cells(path):
 
 
 @pytest.mark.parametrize("path", all_lessons(), ids=lambda path: path.stem)
-def test_every_slide_fits_and_every_control_works(browser, path):
+def test_solved_slides_pass_and_fit_and_every_control_works(browser, path):
     stored = sum(output_text(cell).count("<Explorer: ") for cell in stored_cells(path))
     with presenting(browser, path.name[:2]) as (page, problems):
         assert failures(page) == []
+        run = page.evaluate("jupyterapp.shell.currentWidget.model.toString()")
+        assert faults(nbformat.reads(run, as_version=4), solved=True) == []
         assert page.locator(".slide-footer").get_attribute("data-state") == "ready"
         assert page.locator(".mpx").count() >= stored > 0
 
@@ -26,8 +28,8 @@ def test_every_slide_fits_and_every_control_works(browser, path):
             use_every_control(explorer)
             explorer.evaluate("(root) => { root.dataset.used = true }")
 
-        faults = [fault for slide in walk(page, use) for fault in slide]
-        assert not faults, "\n".join(faults)
+        misfits = [fault for slide in walk(page, use) for fault in slide]
+        assert not misfits, "\n".join(misfits)
 
         while (skipped := page.locator(".mpx:not([data-used])")).count():
             page.evaluate("() => jupyterapp.commands.execute('deck:stop')")

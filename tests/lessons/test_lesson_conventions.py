@@ -84,6 +84,7 @@ def test_code_cells_are_short(source):
 
 
 def test_solved_version_passes_every_check(source):
+    """Left out when this lesson's slides are tested too: see tests/browser/conftest.py."""
     notebook = solved_notebook(source)
     execute(notebook)
     assert faults(notebook, solved=True) == []
