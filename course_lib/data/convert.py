@@ -62,6 +62,11 @@ def checked_pairs(pairs: ArrayLike, num_nodes: int) -> np.ndarray:
     return ends.astype(np.int64, copy=False)
 
 
+def check_node(graph: dgl.DGLGraph, node: int) -> None:
+    """Raise unless the graph has this node. As an index, −1 would quietly mean the last."""
+    checked_pairs([(node, node)], graph.num_nodes())
+
+
 def to_dgl(nx_graph: nx.Graph, weight: str | None = None) -> dgl.DGLGraph:
     """The same graph in DGL, its nodes numbered in the order of `nx_graph.nodes`.
 
@@ -141,24 +146,16 @@ def adjacency(graph: dgl.DGLGraph, weights: torch.Tensor | None = None) -> torch
             "use sparse_adjacency"
         )
     src, dst = graph.edges()
-    values = _edge_values(graph, weights)
-    return values.new_zeros(n, n).index_put_((dst, src), values, accumulate=True)
+    values = torch.ones(len(src)) if weights is None else weights
+    if values.shape not in {(len(src),), (len(src), 1)}:
+        raise ValueError(
+            f"expected one weight for each of {len(src)} edges, got shape {tuple(values.shape)}"
+        )
+    return values.new_zeros(n, n).index_put_((dst, src), values.flatten(), accumulate=True)
 
 
-def sparse_adjacency(graph: dgl.DGLGraph, weights: torch.Tensor | None = None) -> sp.csr_array:
-    """`adjacency` as a float64 scipy matrix, for a graph of any size."""
+def sparse_adjacency(graph: dgl.DGLGraph) -> sp.csr_array:
+    """The counts of `adjacency` as a float64 scipy matrix, for a graph of any size."""
     n = graph.num_nodes()
     src, dst = graph.edges()
-    values = _edge_values(graph, weights).detach().double()
-    return sp.csr_array((values.numpy(), (dst.numpy(), src.numpy())), shape=(n, n))
-
-
-def _edge_values(graph: dgl.DGLGraph, weights: torch.Tensor | None) -> torch.Tensor:
-    num_edges = graph.num_edges()
-    if weights is None:
-        return torch.ones(num_edges)
-    if weights.shape not in {(num_edges,), (num_edges, 1)}:
-        raise ValueError(
-            f"expected one weight for each of {num_edges} edges, got shape {tuple(weights.shape)}"
-        )
-    return weights.flatten()
+    return sp.csr_array((np.ones(len(src)), (dst.numpy(), src.numpy())), shape=(n, n))

@@ -7,10 +7,11 @@ import dgl
 import torch
 from torch import Tensor
 
+from course_lib.theory.separation import ROUNDING, relative_distances
+
 Embed = Callable[[dgl.DGLGraph], Tensor]
 
-ROUNDING = 1e-12  # as in `separation`: some 4,500 times float64's precision
-CLEAR = 1e-9  # no verdict is given between the two
+CLEAR = 1e-9  # no verdict is given between ROUNDING and this
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,6 @@ def relabelled(graph: dgl.DGLGraph, seed: int = 0) -> dgl.DGLGraph:
 
 
 def _distance(a: Tensor, b: Tensor) -> float:
-    if a.dtype != torch.float64:
-        raise TypeError(f"{a.dtype} rounds small differences away: embed in float64")
     if a.shape != b.shape:
         raise ValueError(f"the embeddings differ in shape: {tuple(a.shape)} and {tuple(b.shape)}")
-    both = torch.stack([a, b]).detach().reshape(2, -1)
-    if not both.isfinite().all():
-        raise ValueError("the embeddings hold NaN or infinite values")
-    return float((both[0] - both[1]).norm()) / (float(both.norm(dim=1).max()) or 1)
+    return float(relative_distances(torch.stack([a, b]).reshape(2, -1))[0])

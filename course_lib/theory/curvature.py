@@ -34,22 +34,28 @@ def balanced_forman(graph: dgl.DGLGraph, edges: ArrayLike | None = None) -> Tens
             return torch.nan
         if j not in neighbours(i):
             raise ValueError(f"curvature belongs to edges, and nodes {i} and {j} are not linked")
-        return edge_curvature(neighbours, i, j)
+        return _edge_curvature(neighbours, i, j)
 
     return torch.tensor([curvature(*sorted(edge)) for edge in ends], dtype=torch.float64)
 
 
-def edge_curvature(neighbours: Callable[[int], set[int]], i: int, j: int) -> float:
+def _edge_curvature(neighbours: Callable[[int], set[int]], i: int, j: int) -> float:
+    i, j = sorted([i, j], key=lambda node: len(neighbours(node)))
     near_i, near_j = neighbours(i), neighbours(j)
-    low, high = sorted([len(near_i), len(near_j)])
+    low, high = len(near_i), len(near_j)
     if low == 1:
         return 0.0
     triangles = len(near_i & near_j)
     curvature = 2 / low + 2 / high - 2 + 2 * triangles / high + triangles / low
 
     # The squares i-k-w-j that have no diagonal, counted at their far corners k and w.
-    only_i, only_j = near_i - near_j - {j}, near_j - near_i - {i}
-    corners = Counter(node for k in only_i for w in neighbours(k) & only_j for node in (k, w))
+    # Sifting j's neighbours once saves work, unless j is a hub and i is not.
+    beyond = near_j - near_i if high < 10 * low else near_j
+    corners: Counter[int] = Counter()
+    for k in near_i - near_j - {j}:
+        if far := (neighbours(k) & beyond) - near_i - {i}:
+            corners[k] = len(far)
+            corners.update(far)
     if corners:
         curvature += len(corners) / (max(corners.values()) * high)
     return curvature

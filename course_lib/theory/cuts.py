@@ -16,9 +16,9 @@ STEPS = 150  # of the iteration on a larger graph, one pass over the edges each
 
 
 def slow_pattern(A: sp.csr_array) -> tuple[np.ndarray, float]:
-    """A value per node that differs little along links, and an upper bound on λ₂ of L_sym.
+    """A value per node that differs little along links, and an upper bound on the spectral gap.
 
-    Up to DENSE_UP_TO nodes, the values are D^-½ times λ₂'s eigenvector and the bound is λ₂.
+    Up to DENSE_UP_TO nodes, the bound is the gap and the values are D^-½ times its eigenvector.
     Beyond, the work is fixed, and the bound is the Rayleigh quotient of wherever it ends.
     """
     root = np.sqrt(A.sum(axis=1))[:, None]

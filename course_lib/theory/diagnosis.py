@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
 from course_lib.data.convert import from_pairs
-from course_lib.layers.wiring import checked_edges
+from course_lib.layers.guards import checked_edges
 from course_lib.theory.curvature import balanced_forman
 from course_lib.theory.cuts import slow_pattern, sweep_cut
 from course_lib.theory.findings import Bottleneck, Colours, Components, Degrees, Gap, Homophily

@@ -1,27 +1,26 @@
 """The lowest eigenvalue of a sparse Laplacian, beyond the eigenvectors that are known."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import eigvalsh
-from scipy.sparse.csgraph import reverse_cuthill_mckee
-from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh, splu
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
+
+from course_lib.theory.factors import factored_solver, factoring_steps
 
 DENSE_UP_TO = 200  # nodes
 MAX_RESTARTS = 400  # of the Lanczos iteration, about ten products each
 SHIFT = 1e-12  # makes a Laplacian invertible
-MAX_BAND_WORK = 2e11  # multiplications of a banded factorisation; a 500 × 500 grid takes 3e10
-MAX_CYCLES = 2000  # with no more independent cycles than this, a graph factorises like a tree
 
 
 def lowest_eigenvalue(M: sp.csr_array, without: sp.csr_array) -> float:
     """Of a symmetric M with eigenvalues in [0, 2], apart from the orthonormal eigenvectors that
     are the columns of `without`.
 
-    Lanczos iteration is quick on well-connected graphs, whose factors would be dense. On paths
-    and grids it is the other way round.
+    Lanczos iteration goes first, for about as long as it would take to factorise M.
     """
     size = M.shape[0]
     if size <= DENSE_UP_TO:
@@ -37,26 +36,14 @@ def lowest_eigenvalue(M: sp.csr_array, without: sp.csr_array) -> float:
         start = np.random.default_rng(0).standard_normal(size)
         return float(eigsh(operator, 1, which="LA", v0=start, tol=1e-9, maxiter=restarts)[0][0])
 
-    thin = has_sparse_factors(M)
+    steps = factoring_steps(M)
     with suppress(ArpackNoConvergence):
-        return 3 - largest(lambda x: 3 * x - M @ x, restarts=5 if thin else MAX_RESTARTS)
-    if thin:
-        shifted = sp.csc_array(M + SHIFT * sp.eye_array(size))
-        factors = splu(shifted, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+        return 3 - largest(lambda x: 3 * x - M @ x, int(np.clip(steps / 10, 5, MAX_RESTARTS)))
+    if steps < math.inf:
+        solve = factored_solver(sp.csr_array(M + SHIFT * sp.eye_array(size)))
         with suppress(ArpackNoConvergence):
-            return 1 / largest(factors.solve, restarts=MAX_RESTARTS) - SHIFT
+            return 1 / largest(solve, MAX_RESTARTS) - SHIFT
     raise ValueError(
         f"the lowest eigenvalues of this graph of {size:,} nodes lie too close together to"
         " separate: try one component, or a part of it"
     )
-
-
-def has_sparse_factors(M: sp.csr_array) -> bool:
-    size = M.shape[0]
-    if (M.nnz - size) / 2 - size < MAX_CYCLES:
-        return True
-    position = np.argsort(reverse_cuthill_mckee(sp.csr_array(M), symmetric_mode=True))
-    rows, columns = M.nonzero()
-    band = np.zeros(size, dtype=np.int64)
-    np.maximum.at(band, rows, position[rows] - position[columns])
-    return bool(np.square(band, dtype=float).sum() < MAX_BAND_WORK)

@@ -132,7 +132,7 @@ class Homophily(Finding):
 @dataclass(frozen=True, eq=False, repr=False)
 class Gap(Finding):
     title = "Spectral gap"
-    value: float  # λ₂ of the largest component's L_sym
+    value: float  # the second smallest eigenvalue of the largest component's L_sym
     exact: bool  # if not, the value is an upper bound
 
     def facts(self) -> str:

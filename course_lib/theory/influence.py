@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.autograd import grad
 
-from course_lib.theory.smoothing import check_node
+from course_lib.data.convert import check_node
 
 Model = Callable[[dgl.DGLGraph, Tensor], Tensor]
 MAX_JACOBIAN_ENTRIES = 100_000_000  # 400 MB of float32
@@ -75,8 +75,10 @@ def _forward(model: Model, graph: dgl.DGLGraph, h: Tensor, node: int) -> tuple[T
 
 def _gradients(output: Tensor, x: Tensor) -> Iterator[Tensor]:
     # One pass per column: DGL's built-ins cannot be vectorised over the columns.
-    for column in torch.eye(len(output), dtype=output.dtype):
+    with torch.enable_grad():
+        columns = output.unbind()
+    for column in columns:
         gradient = None
         if output.requires_grad:
-            (gradient,) = grad(output, x, column, retain_graph=True, allow_unused=True)
+            (gradient,) = grad(column, x, retain_graph=True, allow_unused=True)
         yield torch.zeros_like(x) if gradient is None else gradient

@@ -1,6 +1,7 @@
 """What can reach a node in k layers, and the most that it can matter when it arrives."""
 
 import math
+from itertools import islice
 
 import dgl
 import numpy as np
@@ -8,10 +9,10 @@ import torch
 from scipy.sparse.csgraph import dijkstra
 from torch import Tensor, nn
 
-from course_lib.data.convert import sparse_adjacency
+from course_lib.data.convert import check_node, sparse_adjacency
 from course_lib.layers.gcn import GCNLayer
 from course_lib.theory.operators import looped_adjacency
-from course_lib.theory.smoothing import check_node, random_walk
+from course_lib.theory.smoothing import random_walk
 
 
 def hops_to(graph: dgl.DGLGraph, node: int) -> Tensor:
@@ -32,14 +33,16 @@ def computation_tree(
     A = sparse_adjacency(graph)
     rows = [[(node, 0)]]
     for _ in range(layers):
-        row = [
+        room = max_copies - sum(map(len, rows))
+        senders = (
             (int(A.indices[entry]), place)
             for place, (i, _) in enumerate(rows[-1])
             for entry in range(A.indptr[i], A.indptr[i + 1])
             for _ in range(int(A.data[entry]))
             if A.indices[entry] != i
-        ]
-        if not row or sum(map(len, rows)) + len(row) > max_copies:
+        )
+        row = list(islice(senders, max(room, 0) + 1))  # below hubs, the whole row would be huge
+        if not 0 < len(row) <= room:
             break
         rows.append(row)
     return rows

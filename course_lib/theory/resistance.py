@@ -1,5 +1,6 @@
 """Effective resistance: the voltage that drives one unit of current between two nodes."""
 
+import math
 from collections.abc import Callable
 
 import dgl
@@ -8,18 +9,18 @@ import scipy.sparse as sp
 import torch
 from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import cg, splu
+from scipy.sparse.linalg import cg
 from torch import Tensor
 
 from course_lib.data.convert import checked_pairs
-from course_lib.theory.eigenvalues import has_sparse_factors
+from course_lib.theory.factors import factored_solver, factoring_steps
 from course_lib.theory.operators import laplacian, require_undirected
 
 MAX_ITERATIONS = 5000  # of conjugate gradients, one pass over the edges each
 
 
 def effective_resistance(graph: dgl.DGLGraph, pairs: ArrayLike) -> Tensor:
-    """R_ij = (e_i − e_j)ᵀ L⁺ (e_i − e_j) for each pair (i, j), at one sparse solve a pair.
+    """R_ij = (δ_i − δ_j)ᵀ L⁺ (δ_i − δ_j) for each pair (i, j), at one sparse solve a pair.
 
     Each link is one ohm: parallel links each conduct, and loops carry nothing. Between two
     components the resistance is infinite.
@@ -31,7 +32,7 @@ def effective_resistance(graph: dgl.DGLGraph, pairs: ArrayLike) -> Tensor:
     # Earthing one node of each component makes L invertible, and changes no voltage difference.
     earth = np.zeros(graph.num_nodes())
     earth[np.unique(component, return_index=True)[1]] = 1
-    solve = _solver(sp.csr_array(L + sp.diags_array(earth)))
+    solve = _solver(sp.csr_array(L + sp.diags_array(earth)), len(ends))
 
     def resistance(i: int, j: int) -> float:
         if component[i] != component[j]:
@@ -44,20 +45,24 @@ def effective_resistance(graph: dgl.DGLGraph, pairs: ArrayLike) -> Tensor:
     return torch.tensor([resistance(i, j) for i, j in ends], dtype=torch.float64)
 
 
-def _solver(M: sp.csr_array) -> Callable[[np.ndarray], np.ndarray]:
-    """Factors for paths, trees and grids; iteration for graphs whose factors would be dense."""
-    if has_sparse_factors(M):
-        factors = splu(sp.csc_array(M), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
-        return lambda b: np.asarray(factors.solve(b))
-    by_degree = sp.diags_array(1 / M.diagonal())
+def _solver(M: sp.csr_array, uses: int) -> Callable[[np.ndarray], np.ndarray]:
+    """Iterates for about as long as it would take to factorise M, and then uses the factors."""
+    steps = factoring_steps(M)
+    iterations = int(min(steps / max(uses, 1), MAX_ITERATIONS))
+    by_degree, factored = sp.diags_array(1 / M.diagonal()), None
 
-    def iterate(b: np.ndarray) -> np.ndarray:
-        x, unfinished = cg(M, b, rtol=1e-8, maxiter=MAX_ITERATIONS, M=by_degree)
-        if unfinished:
+    def solve(b: np.ndarray) -> np.ndarray:
+        nonlocal factored
+        if iterations and factored is None:
+            x, unfinished = cg(M, b, rtol=1e-8, maxiter=iterations, M=by_degree)
+            if not unfinished:
+                return np.asarray(x)
+        if steps == math.inf:
             raise ValueError(
                 f"the voltages on this graph of {len(b):,} nodes did not settle in"
                 f" {MAX_ITERATIONS:,} iterations: try a part of it"
             )
-        return np.asarray(x)
+        factored = factored or factored_solver(M)
+        return factored(b)
 
-    return iterate
+    return solve

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
+from scipy.spatial.distance import squareform
 from torch import Tensor
 
 MAX_ROWS = 3000  # every pair is compared
+ROUNDING = 1e-12  # a relative distance: some 4,500 times float64's precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,25 +24,29 @@ class Separation:
         return int(self.classes.max()) + 1
 
 
-def separation(rows: Tensor, tolerance: float = 1e-12) -> Separation:
-    """Group the float64 rows that lie within `tolerance` of one another.
+def separation(rows: Tensor) -> Separation:
+    """Group the float64 rows that lie within ROUNDING of one another.
 
     Distances are compared rather than rounded values, which would part two numbers on either
-    side of a rounding boundary. The default is some 4,500 times float64's precision.
+    side of a rounding boundary.
     """
     if rows.dim() != 2 or not 1 <= len(rows) <= MAX_ROWS:
         raise ValueError(f"separation takes 1 to {MAX_ROWS:,} rows, not shape {tuple(rows.shape)}")
+    distances = relative_distances(rows)
+    close = distances <= ROUNDING
+    first_match = (squareform(close) | np.eye(len(rows), dtype=bool)).argmax(axis=1)
+    return Separation(
+        torch.from_numpy(first_match).unique(return_inverse=True)[1],
+        noise=float(distances.max(where=close, initial=0)),
+        gap=float(distances.min(where=~close, initial=np.inf)),
+    )
+
+
+def relative_distances(rows: Tensor) -> np.ndarray:
+    """The distance between each two rows, over the length of the longest row."""
     if rows.dtype != torch.float64:
         raise TypeError(f"{rows.dtype} rounds small differences away: run the model in float64")
     if not rows.isfinite().all():
         raise ValueError("the embeddings hold NaN or infinite values")
     rows = rows.detach()
-    distances = torch.pdist(rows) / (float(rows.norm(dim=1).max()) or 1)
-    close = distances <= tolerance
-    earlier, later = torch.triu_indices(len(rows), len(rows), offset=1)[:, close]
-    first_match = torch.arange(len(rows)).scatter_reduce(0, later, earlier, "amin")
-    return Separation(
-        first_match.unique(return_inverse=True)[1],
-        noise=float(distances[close].max()) if close.any() else 0.0,
-        gap=float("inf") if close.all() else float(distances[~close].min()),
-    )
+    return torch.pdist(rows).div_(float(rows.norm(dim=1).max()) or 1).numpy()

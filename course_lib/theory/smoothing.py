@@ -11,6 +11,7 @@ import torch
 from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
+from course_lib.data.convert import check_node
 from course_lib.theory.eigenvalues import lowest_eigenvalue
 from course_lib.theory.operators import (
     gcn_operator,
@@ -63,9 +64,9 @@ def smoothing_limit(graph: dgl.DGLGraph, h: Tensor, mean: bool = False) -> Tenso
 
 
 def spectral_rate(graph: dgl.DGLGraph) -> float:
-    """λ, the largest |eigenvalue| of Â (and of P) once each component's eigenvalue 1 is set aside.
+    """ρ, the largest |eigenvalue| of Â (and of P) once each component's eigenvalue 1 is set aside.
 
-    A step leaves at most λ of the distance to the limit, and λ² of the energy. The loops keep λ
+    A step leaves at most ρ of the distance to the limit, and ρ² of the energy. The loops keep ρ
     below 1 on bipartite graphs too. A disconnected graph has the rate of its slowest component.
     """
     require_undirected(graph, "the spectral rate")
@@ -81,9 +82,9 @@ def spectral_rate(graph: dgl.DGLGraph) -> float:
 
 
 def predicted_energies(graph: dgl.DGLGraph, h: Tensor, steps: int, mean: bool = False) -> Tensor:
-    """c λ^2k for k = 0 to `steps`: the line that the scale-free energy of Â^k H approaches.
+    """c ρ^2k for k = 0 to `steps`: the line that the scale-free energy of Â^k H approaches.
 
-    c is the energy of H's part along λ's eigenvectors, over the squared size of the limit.
+    c is the energy of H's part along ρ's eigenvectors, over the squared size of the limit.
     """
     if graph.num_nodes() > MAX_PREDICTED_NODES:
         raise ValueError(
@@ -135,12 +136,6 @@ def random_walk(graph: dgl.DGLGraph, start: int, steps: int) -> Tensor:
     for k in range(steps):
         walk[k + 1] = step @ walk[k]
     return torch.from_numpy(walk)
-
-
-def check_node(graph: dgl.DGLGraph, node: int) -> None:
-    """Raise unless the graph has this node. As an index, −1 would quietly mean the last."""
-    if not 0 <= node < graph.num_nodes():
-        raise ValueError(f"there is no node {node}: ids run from 0 to {graph.num_nodes() - 1}")
 
 
 def _root_degrees(A: sp.csr_array) -> np.ndarray:

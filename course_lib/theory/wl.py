@@ -15,7 +15,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from course_lib.layers.wiring import checked_edges
+from course_lib.layers.guards import checked_edges
 
 
 def wl_equivalent(g1: dgl.DGLGraph, g2: dgl.DGLGraph) -> bool:
@@ -50,7 +50,7 @@ def wl_classes(
     final = _after(rounds, _refinement(graphs, colours))
     sizes = np.array([graph.num_nodes() for graph in graphs], dtype=np.int64)
     owner = np.repeat(np.arange(len(graphs)), sizes)
-    return torch.from_numpy(_number_runs(final[np.lexsort((final, owner))], sizes))
+    return torch.from_numpy(_number_runs(_sorted_within(owner, final), sizes))
 
 
 def _after(rounds: int | None, refinement: Iterator[np.ndarray]) -> np.ndarray:
@@ -66,13 +66,14 @@ def _refinement(graphs: Sequence[dgl.DGLGraph], start: ArrayLike | None) -> Iter
     a long path, with two such nodes in each of its N/2 rounds, takes linear time.
     """
     src, dst, num_nodes = _union(graphs)
-    receivers = dst[np.argsort(src, kind="stable")]
+    receivers = _sorted_within(src, dst)
     out_degree = np.bincount(src, minlength=num_nodes)
     first_edge = out_degree.cumsum() - out_degree
     colours = _starting_colours(start, num_nodes)
     sizes = np.bincount(colours, minlength=num_nodes)
     num_colours = np.count_nonzero(sizes)
     senders = np.arange(num_nodes)
+    del src, dst
     while True:
         yield colours
         counts = out_degree[senders]
@@ -98,10 +99,17 @@ def _parts(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The nodes that hear anything, and a number for each one's (colour, multiset heard)."""
     nodes, counts = np.unique(receivers, return_counts=True)
-    # One sort puts each node's own colour first, then what it hears in rising order.
-    span = 2 * len(colours)
-    keys = np.concatenate([nodes * span + colours[nodes], receivers * span + len(colours) + heard])
-    return nodes, _number_runs(np.sort(keys) % span, counts + 1)
+    # A node's run is its own colour, then what it hears in rising order.
+    runs = np.insert(_sorted_within(receivers, heard), counts.cumsum() - counts, colours[nodes])
+    return nodes, _number_runs(runs, counts + 1)
+
+
+def _sorted_within(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """`values` by group, and then by size. One sort of 64-bit keys is far quicker than lexsort."""
+    keys = groups.astype(np.int64) << 32
+    keys |= values
+    keys.sort()
+    return keys.astype(np.int32)  # the lower half
 
 
 def _leaving(old: np.ndarray, part_sizes: np.ndarray, sizes: np.ndarray) -> np.ndarray:

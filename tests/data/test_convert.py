@@ -28,10 +28,11 @@ def test_every_form_has_the_matrix_that_networkx_gives(kind, edges):
     network.add_nodes_from(NODES)
     network.add_weighted_edges_from(edges)
     graph = to_dgl(network, weight="weight")
+    counts = nx.to_numpy_array(network, weight=None).T
+    assert np.array_equal(sparse_adjacency(graph).toarray(), counts)
     for name, weights in ((None, None), ("weight", graph.edata["weight"])):
         expected = nx.to_numpy_array(network, weight=name).T
         assert np.array_equal(adjacency(graph, weights), expected)
-        assert np.array_equal(sparse_adjacency(graph, weights).toarray(), expected)
         assert np.array_equal(nx.to_numpy_array(to_networkx(graph), weight=name).T, expected)
 
 

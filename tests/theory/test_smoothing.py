@@ -94,6 +94,7 @@ LARGE = {
     "grid": nx.grid_2d_graph(7, 40),
     "tree": nx.balanced_tree(2, 7),
     "star": nx.star_graph(250),
+    "a hub at the end of a path": nx.compose(nx.star_graph(300), nx.path_graph(range(300, 500))),
     "complete": nx.complete_graph(201),
     "bipartite, where the negative end is the slower": nx.complete_bipartite_graph(101, 102),
     "barbell": nx.barbell_graph(30, 200),
@@ -121,8 +122,8 @@ def test_tiny_gap_of_a_long_cycle():
 
 
 def test_refuses_when_neither_solver_can_work(monkeypatch):
-    monkeypatch.setattr(eigenvalues, "has_sparse_factors", lambda M: False)
-    monkeypatch.setattr(eigenvalues, "MAX_RESTARTS", 2)
+    monkeypatch.setattr(eigenvalues, "factoring_steps", lambda M: math.inf)
+    monkeypatch.setattr(eigenvalues, "MAX_RESTARTS", 5)
     with pytest.raises(ValueError, match="too close together"):
         spectral_gap(long_cycle(2000))
 

@@ -28,9 +28,9 @@ def test_resistance_across_a_barbell(m, p):
     assert effective_resistance(barbell, ends).item() == pytest.approx(p + 1 + 4 / m)
 
 
-@pytest.mark.parametrize("factorise", [True, False])
-def test_both_solvers_agree_with_networkx(monkeypatch, factorise):
-    monkeypatch.setattr(resistance, "has_sparse_factors", lambda M: factorise)
+@pytest.mark.parametrize("steps", [0, 8, np.inf], ids=["factors", "both", "iteration"])
+def test_both_solvers_agree_with_networkx(monkeypatch, steps):
+    monkeypatch.setattr(resistance, "factoring_steps", lambda M: steps)
     club = nx.karate_club_graph()
     pairs = [(0, 33), (11, 16), (5, 6), (33, 0)]
     expected = [nx.resistance_distance(club, i, j) for i, j in pairs]
@@ -56,8 +56,15 @@ def test_a_long_path_needs_no_dense_matrix():
     assert balanced_forman(path, [(7, 8)]).item() == 0
 
 
+def test_resistance_through_a_hub():
+    broom = nx.compose(nx.star_graph(500), nx.path_graph(range(500, 600)))
+    assert effective_resistance(to_dgl(broom), [(1, 2), (1, 599)]).tolist() == pytest.approx(
+        [2, 101]
+    )
+
+
 def test_an_unfinished_solve_is_refused(monkeypatch):
-    monkeypatch.setattr(resistance, "has_sparse_factors", lambda M: False)
+    monkeypatch.setattr(resistance, "factoring_steps", lambda M: np.inf)
     monkeypatch.setattr(resistance, "MAX_ITERATIONS", 3)
     with pytest.raises(ValueError, match="did not settle"):
         effective_resistance(to_dgl(nx.path_graph(30)), [(0, 29)])
@@ -103,8 +110,17 @@ def curvature_by_matrices(A, i, j):
     return 2 / d[i] + 2 / d[j] - 2 + (A @ A)[i, j] * (2 / high + 1 / low) + squares
 
 
-def test_curvature_of_every_edge_of_the_karate_club():
-    graph = to_dgl(nx.karate_club_graph())
+@pytest.mark.parametrize(
+    "network",
+    [
+        nx.karate_club_graph(),
+        nx.wheel_graph(9),
+        nx.complete_bipartite_graph(3, 7),
+        nx.gnp_random_graph(14, 0.6, seed=0),
+    ],
+)
+def test_curvature_of_every_edge(network):
+    graph = to_dgl(network)
     A = counts(graph).numpy()
     expected = [curvature_by_matrices(A, i, j) for i, j in zip(*graph.edges(), strict=True)]
     assert balanced_forman(graph).tolist() == pytest.approx(expected)

@@ -27,7 +27,7 @@ def read_edges(
         raise table.source.error("columns= takes two different columns: the source and the target")
     for column, what in zip(ends, ("source", "target"), strict=True):
         table.check_names(column, what)
-    codes, names = pd.factorize(table.cells[:, ends].ravel())
+    codes, names = pd.factorize(np.column_stack([table.cells[:, end] for end in ends]).ravel())
     pairs = codes.reshape(-1, 2)
     if not table.has_header and table.source.header is None:
         _refuse_stray_header(table, pairs, names)

@@ -152,7 +152,7 @@ def _note_names(
     notes = sources[-1].notes
     if len(sources) == 2 and len(absent := names[num_described:]):
         notes.append(f"No row for {counted(len(absent), 'node')} of the graph: {listed(absent)}.")
-    if len(isolated := names[(graph.in_degrees() + graph.out_degrees() == 0).numpy()]):
+    if len(isolated := np.delete(names, torch.cat(graph.edges()).numpy())):
         notes.append(f"Kept {counted(len(isolated), 'node')} without edges: {listed(isolated)}.")
     if twins := lookalikes(names):
         notes.append(f"Kept as different nodes: {listed(twins, 6)}.")
@@ -181,7 +181,7 @@ def _add_node_data(
         values, feature_names = read_features(table, features, categorical, graph.num_nodes())
         graph.ndata["feat"] = torch.from_numpy(values)
     if not feature_names:
-        degree = graph.in_degrees().float()
+        degree = torch.bincount(graph.edges()[1], minlength=graph.num_nodes()).float()
         graph.ndata["feat"] = torch.stack([torch.ones_like(degree), degree.log1p()], dim=1)
         feature_names = ["constant", "log(1 + degree)"]
         source.notes.append("There are no features, so each node gets 1 and log(1 + degree).")

@@ -5,6 +5,7 @@ import hashlib
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import openpyxl
 import pandas as pd
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from tqdm import tqdm
 
 from course_lib.data.reader.table import listed
 from course_lib.files import write_whole
@@ -94,6 +96,7 @@ def _csv_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to show accents
 
 
+@lru_cache(maxsize=1000, typed=True)  # most columns repeat a few words
 def _guarded(value: Any) -> Any:
     if not isinstance(value, str) or _SHOWN_AS_TYPED.fullmatch(value):
         return value
@@ -114,13 +117,15 @@ def _xlsx_bytes(rows: Sequence[Sequence[Any]]) -> bytes:
         raise ValueError(f"{reason}: save as .csv")
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("nodes")
-    for row in rows:
-        cells = [WriteOnlyCell(sheet, value) for value in row]
-        for cell in cells:
-            if isinstance(cell.value, str):
-                cell.data_type = "s"  # openpyxl would store "=1+1" as a formula
-                cell.number_format = "@"
-        sheet.append(cells)
+
+    def as_text(value: str) -> Any:
+        cell = WriteOnlyCell(sheet, value)
+        cell.data_type, cell.number_format = "s", "@"  # openpyxl would store "=1+1" as a formula
+        return cell
+
+    for row in tqdm(rows, "saving", unit=" rows", delay=2, leave=False):
+        # A formatted cell takes twice as long to write, so only those get one that need it.
+        sheet.append([value if _guarded(value) == value else as_text(value) for value in row])
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
