@@ -144,3 +144,6 @@ def assert_same_with_gradients(ours, theirs, inputs, **tolerance):
         for output in (ours, theirs)
     )
     torch.testing.assert_close(got, expected, **tolerance)
+
+
+ONE_ROUND = [name for name in ARCHITECTURES if not name.startswith("cheb")]

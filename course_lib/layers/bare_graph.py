@@ -26,10 +26,7 @@ class BareGraph(dgl.DGLGraph):
 
     @classmethod
     @torch.inference_mode(False)  # what is kept here may be used in training later
-    def of(cls, src: np.ndarray, dst: np.ndarray, num_nodes: int, self_loops: bool) -> "BareGraph":
-        if self_loops:
-            links, loops = src != dst, np.arange(num_nodes, dtype=src.dtype)
-            src, dst = np.append(src[links], loops), np.append(dst[links], loops)
+    def of(cls, src: np.ndarray, dst: np.ndarray, num_nodes: int) -> "BareGraph":
         edges = torch.from_numpy(src), torch.from_numpy(dst)
         bare = cls(dgl.graph(edges, num_nodes=num_nodes)._graph)
         bare.ids, bare.counted = torch.arange(num_nodes), bare._graph
@@ -68,7 +65,7 @@ _SEEN: WeakKeyDictionary[dgl.DGLGraph, _Seen] = WeakKeyDictionary()
 
 
 def bare_graph(graph: dgl.DGLGraph, self_loops: bool) -> BareGraph:
-    """With `self_loops`, stored loops give way to one per node, listed last."""
+    """With `self_loops`, stored loops give way to one per receiving node, listed last."""
     seen = _SEEN.get(graph) if isinstance(graph, dgl.DGLGraph) else None
     if seen is None or not seen.describes(graph):
         live = [ids.numpy() for ids in checked_edges(graph)]
@@ -76,5 +73,8 @@ def bare_graph(graph: dgl.DGLGraph, self_loops: bool) -> BareGraph:
     bare = seen.bare.get(self_loops)
     if bare is None or bare.is_written_on():
         src, dst = seen.copies
-        bare = seen.bare[self_loops] = BareGraph.of(src, dst, graph.num_src_nodes(), self_loops)
+        if self_loops:
+            links, loops = src != dst, np.arange(graph.num_dst_nodes(), dtype=np.int32)
+            src, dst = np.append(src[links], loops), np.append(dst[links], loops)
+        bare = seen.bare[self_loops] = BareGraph.of(src, dst, graph.num_src_nodes())
     return bare

@@ -51,6 +51,11 @@ class SparseRows:
     def with_values(self, values: Tensor) -> "SparseRows":
         return replace(self, values=values)
 
+    def __getitem__(self, rows: Tensor) -> "SparseRows":
+        entries = torch.stack([self.rows, self.columns])
+        matrix = torch.sparse_coo_tensor(entries, self.values, self.shape, check_invariants=False)
+        return SparseRows.of(matrix.index_select(0, rows))
+
     def to_dense(self) -> Tensor:
         return self.values.new_zeros(self.shape).index_put_((self.rows, self.columns), self.values)
 

@@ -39,15 +39,19 @@ def working_copy(graph: dgl.DGLGraph, self_loops: bool) -> BareGraph:
 
 def _with_loops(graph: dgl.DGLGraph, rows: Tensor) -> Tensor:
     src, dst = graph.edges()
-    loops = rows.new_full((graph.num_src_nodes(), *rows.shape[1:]), rows.is_floating_point())
+    loops = rows.new_full((graph.num_dst_nodes(), *rows.shape[1:]), rows.is_floating_point())
     return torch.cat([rows[src != dst], loops])
 
 
-def store_full_degrees(graph: dgl.DGLGraph) -> None:
-    """Note each node's in-degree, loops aside, on the graph, so that sampled blocks carry it."""
+def full_degrees(graph: dgl.DGLGraph) -> Tensor:
+    """Each node's in-degree, loops aside, as a column."""
     src, dst = checked_edges(graph)
-    degree = torch.bincount(dst[src != dst], minlength=graph.num_nodes())
-    graph.ndata["full_degree"] = degree[:, None]
+    return torch.bincount(dst[src != dst], minlength=graph.num_nodes())[:, None]
+
+
+def store_full_degrees(graph: dgl.DGLGraph) -> None:
+    """Note the degrees on the graph, so that sampled blocks carry them."""
+    graph.ndata["full_degree"] = full_degrees(graph)
 
 
 def in_degree(local: dgl.DGLGraph, dtype: torch.dtype) -> Tensor:

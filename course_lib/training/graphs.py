@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from course_lib.layers import GINLayer
 from course_lib.layers.guards import checked_edges
-from course_lib.training.loop import Run, fit
+from course_lib.training.loop import Run, fit, loss_and_accuracy
 from course_lib.training.stack import LayerStack, MakeLayer
 
 READOUTS = ("sum", "mean", "max")
@@ -80,9 +80,7 @@ class Batch:
 
     @torch.no_grad()
     def loss_and_accuracy(self, model: nn.Module) -> tuple[float, float]:
-        logits = self.logits(model)
-        right = int((logits.argmax(dim=1) == self.labels).sum())
-        return F.cross_entropy(logits, self.labels).item(), right / len(self.labels)
+        return loss_and_accuracy(self.logits(model), self.labels)
 
 
 class GraphTask:

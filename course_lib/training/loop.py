@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from course_lib.training.progress import progress
@@ -123,6 +124,11 @@ def _train_epoch(
             optimizer.step()
             seen.append(loss.item())
     return sum(seen) / len(seen)
+
+
+def loss_and_accuracy(logits: Tensor, labels: Tensor) -> tuple[float, float]:
+    right = int((logits.argmax(dim=1) == labels).sum())
+    return F.cross_entropy(logits, labels).item(), right / len(labels)
 
 
 def adam(

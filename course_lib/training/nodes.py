@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import dgl
 import torch
@@ -11,7 +12,8 @@ from torch import Tensor, nn
 from course_lib.data.splits import MASKS
 from course_lib.layers.guards import check_graph
 from course_lib.layers.sparse import Features, SparseRows, features_for
-from course_lib.training.loop import Run, fit
+from course_lib.training.loop import Run, fit, loss_and_accuracy
+from course_lib.training.nearby import nearby_blocks
 
 SPARSE_BELOW = 0.25  # the share of non-zeros under which sparse features are the faster
 
@@ -111,15 +113,21 @@ def train_nodes(
     epochs: int = 200,
     patience: int | None = None,
     after_epoch: Callable[[Run], bool | None] | None = None,
+    hops: int | None = None,
 ) -> NodeRun:
-    """Train `model(graph, features)` on the whole graph at once. See `fit` for the arguments."""
+    """Train `model(graph, features)` on all the training nodes at once.
+
+    For a `LayerStack` of one-hop layers, `hops` may give their number: an epoch then skips the
+    nodes that are too far away to matter. See `fit` for the other arguments.
+    """
+    training, validation = (_scorer(model, task, ids, hops) for ids in (task.train, task.val))
+    train_labels, val_labels = task.labels[task.train], task.labels[task.val]
 
     def losses() -> Iterator[Tensor]:
-        yield task.loss(task.logits(model), task.train)
+        yield F.cross_entropy(training(), train_labels)
 
     def validate() -> tuple[float, float]:
-        logits = task.logits(model)
-        return task.loss(logits, task.val).item(), task.accuracy(logits, task.val)
+        return loss_and_accuracy(validation(), val_labels)
 
     run = fit(model, optimizer, losses, epochs, validate, patience, after_epoch)
     with torch.no_grad():
@@ -127,3 +135,12 @@ def train_nodes(
     return NodeRun(
         **vars(run), task=task, logits=logits, test_accuracy=task.accuracy(logits, task.test)
     )
+
+
+def _scorer(
+    model: nn.Module, task: NodeTask, nodes: Tensor, hops: int | None
+) -> Callable[[], Tensor]:
+    if hops is None:
+        return lambda: task.logits(model).index_select(0, nodes)
+    inputs, blocks = nearby_blocks(task.graph, nodes, hops)
+    return partial(model, blocks, features_for(model.forward, task.features[inputs]))

@@ -56,4 +56,5 @@ def train_gat(
             _MeanOfHeads(64, task.num_classes, heads=output_heads, dropout=0.6),
         ]
         model = LayerStack(layers, F.elu, dropout=0.6)
-        return train_nodes(model, task, adam(model, lr, weight_decay), epochs, patience=100)
+        optimizer = adam(model, lr, weight_decay)
+        return train_nodes(model, task, optimizer, epochs, patience=100, hops=2)

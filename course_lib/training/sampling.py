@@ -14,7 +14,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from course_lib.layers.wiring import store_full_degrees
-from course_lib.training.loop import Run, fit, seeded
+from course_lib.training.loop import Run, fit, loss_and_accuracy, seeded
 from course_lib.training.nodes import NodeTask
 
 ALL = -1
@@ -79,9 +79,7 @@ def train_sampled(
             yield F.cross_entropy(model(blocks, features[inputs]), task.labels[batch])
 
     def score(nodes: Tensor) -> tuple[float, float]:
-        logits, labels = complete.outputs(model, features, nodes), task.labels[nodes]
-        right = int((logits.argmax(dim=1) == labels).sum())
-        return F.cross_entropy(logits, labels).item(), right / len(nodes)
+        return loss_and_accuracy(complete.outputs(model, features, nodes), task.labels[nodes])
 
     dgl.seed(seed)
     with seeded(seed):

@@ -50,6 +50,10 @@ class LayerStack(nn.Module):
     def states(self, graph: Graphs, h: Features) -> list[Tensor]:
         """The features after each layer."""
         graphs = graph if isinstance(graph, Sequence) else [graph] * len(self.layers)
+        if len(graphs) != len(self.layers):
+            raise ValueError(
+                f"the model has {len(self.layers)} layers, but got {len(graphs)} blocks"
+            )
         states: list[Tensor] = []
         for layer, layer_graph in zip(self.layers, graphs, strict=True):
             h = dropout(h, self.dropout, self.training)

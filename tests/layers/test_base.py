@@ -8,7 +8,17 @@ import dgl
 import networkx as nx
 import pytest
 import torch
-from layer_cases import ARCHITECTURES, GRAPHS, PATH, counts, features, gcn, graph_of, make
+from layer_cases import (
+    ARCHITECTURES,
+    GRAPHS,
+    ONE_ROUND,
+    PATH,
+    counts,
+    features,
+    gcn,
+    graph_of,
+    make,
+)
 
 from course_lib.layers import (
     GATLayer,
@@ -20,8 +30,6 @@ from course_lib.layers import (
 )
 from course_lib.layers.sparse import SparseRows, dropout
 from course_lib.layers.wiring import store_full_degrees
-
-ONE_ROUND = [name for name in ARCHITECTURES if not name.startswith("cheb")]
 
 
 def layer_with(**methods):
