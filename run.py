@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Set the course up in .venv/ if need be, then run it.
 
-python3 run.py          open the course in JupyterLab
-python3 run.py test     run the test suite; further arguments go to pytest
-python3 run.py ARGS     run `mpnn-course ARGS`
+python3 run.py              open the course in JupyterLab
+python3 run.py test         run the test suite; further arguments go to pytest
+python3 run.py benchmark    run the benchmarks, or the one named after it
+python3 run.py ARGS         run `mpnn-course ARGS`
 """
 
 # Any Python from 3.6 on may start this file, hence the quoted annotations.
@@ -119,6 +120,12 @@ def set_up() -> None:
         sys.exit("The set-up failed, see above. Run this again to retry, or see docs/install.md.")
 
 
+def add_benchmark_packages() -> None:
+    pip = [str(venv_python()), "-m", "pip", "install", "--quiet", "--requirement"]
+    if subprocess.call([*pip, str(ROOT / "benchmarks/requirements.txt")]) != 0:
+        sys.exit("The packages that the benchmarks compare with could not be installed.")
+
+
 def main(args: "list[str]") -> int:
     os.environ["PYTHONNOUSERSITE"] = "1"  # conda's Python would also import from ~/.local
     with (ROOT / "run.py").open() as lock:
@@ -131,6 +138,9 @@ def main(args: "list[str]") -> int:
     os.environ.setdefault("MPNN_WORK", str(ROOT / "my_work"))
     if args[:1] == ["test"]:
         command = [str(venv_python()), str(ROOT / "tests/run_suite.py"), *args[1:]]
+    elif args[:1] == ["benchmark"]:
+        add_benchmark_packages()
+        command = [str(venv_python()), str(ROOT / "benchmarks"), *args[1:]]
     else:
         command = [str(venv_python()), "-P", "-m", "course_lib.cli", *args]
     if WINDOWS:

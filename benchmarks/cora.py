@@ -1,47 +1,57 @@
 """Training on Cora: `train_gcn` and `train_gat` against the same recipes on dgl.nn and PyG.
 
-An epoch is one training step and one evaluation. Our time includes preparing the features and
-the graph; the peers get theirs ready-made.
+A run is 200 epochs, as in the peers' examples; an epoch is one training step and one evaluation.
+The sides take turns, run by run, and each turn has a new seed and split. Our time includes
+preparing the features and the graph; the peers get their features ready-made.
 """
 
+import argparse
 from functools import partial
-from importlib.util import find_spec
+from statistics import mean
 
+import dgl
 import torch
 import torch.nn.functional as F
-from timing import take_turns
+import torch_geometric.nn as pyg
+from timing import print_table, take_turns
 
 from course_lib import load_cora, train_gat, train_gcn
 
-EPOCHS_PER_TURN, TURNS, WHOLE_RUN = 20, 3, 200
+EPOCHS = 200
 RECIPES = {"GCN": (train_gcn, F.relu, 0.5, 0.01), "GAT": (train_gat, F.elu, 0.6, 0.005)}
 
 
 def dgl_layers(model, graph):
-    from dgl.nn import GATConv, GraphConv
-
     looped = graph.add_self_loop()
     if model == "GCN":
-        layers = [GraphConv(1433, 16), GraphConv(16, 7)]
+        layers = [dgl.nn.GraphConv(1433, 16), dgl.nn.GraphConv(16, 7)]
     else:
-        layers = [GATConv(1433, 8, 8, attn_drop=0.6), GATConv(64, 7, 1, attn_drop=0.6)]
+        attend = partial(dgl.nn.GATConv, attn_drop=0.6)
+        layers = [attend(1433, 8, 8), attend(64, 7, 1)]
     return layers, lambda layer, h: layer(looped, h).flatten(1)
 
 
 def pyg_layers(model, graph):
-    from torch_geometric.nn import GATConv, GCNConv
-
     edges = torch.stack(graph.edges())
     if model == "GCN":
-        layers = [GCNConv(1433, 16), GCNConv(16, 7)]
+        layers = [pyg.GCNConv(1433, 16), pyg.GCNConv(16, 7)]
     else:
-        layers = [GATConv(1433, 8, 8, dropout=0.6), GATConv(64, 7, dropout=0.6)]
+        layers = [pyg.GATConv(1433, 8, 8, dropout=0.6), pyg.GATConv(64, 7, dropout=0.6)]
     return layers, lambda layer, h: layer(h, edges)
 
 
-def train_peer(model, graph, features, make_layers, input_dropout, epochs):
+def dropped(features, rate):
+    if not features.is_sparse:
+        return F.dropout(features, rate)
+    kept = F.dropout(features.values(), rate)
+    return torch.sparse_coo_tensor(
+        features.indices(), kept, features.shape, is_coalesced=True, check_invariants=False
+    )
+
+
+def train_peer(model, make_layers, features, graph, seed, epochs, input_dropout=True):
     """The test accuracy at the lowest validation loss."""
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     _, activation, rate, lr = RECIPES[model]
     (first, second), call = make_layers(model, graph)
     groups = [
@@ -54,14 +64,7 @@ def train_peer(model, graph, features, make_layers, input_dropout, epochs):
     )
 
     def forward(training):
-        h = features
-        if training and input_dropout and h.is_sparse:
-            kept = F.dropout(h.values(), rate)
-            h = torch.sparse_coo_tensor(
-                h.indices(), kept, h.shape, is_coalesced=True, check_invariants=False
-            )
-        elif training and input_dropout:
-            h = F.dropout(h, rate)
+        h = dropped(features, rate) if training and input_dropout else features
         h = F.dropout(activation(call(first.train(training), h)), rate, training)
         return call(second.train(training), h)
 
@@ -77,42 +80,42 @@ def train_peer(model, graph, features, make_layers, input_dropout, epochs):
     return min(history)[1]
 
 
-def contenders(model, graph):
-    dense = F.normalize(graph.ndata["feat"], p=1)
-    runs = {"ours": lambda epochs: RECIPES[model][0](graph, epochs=epochs).test_accuracy}
-    peers = {"dgl.nn": dgl_layers} | ({"PyG": pyg_layers} if find_spec("torch_geometric") else {})
-    for peer, layers in peers.items():
-        for kind, features in (("dense", dense), ("sparse", dense.to_sparse())):
-            runs[f"{peer}, {kind}"] = partial(train_peer, model, graph, features, layers, True)
+def contenders(model, dense):
+    """Functions from a graph, a seed and a number of epochs to the test accuracy."""
+    recipe = RECIPES[model][0]
+    runs = {"Ours": lambda graph, seed, epochs: recipe(graph, seed, epochs=epochs).test_accuracy}
+    for kind, features in (("dense", dense), ("sparse", dense.to_sparse())):
+        for peer, layers in (("`dgl.nn`", dgl_layers), ("PyG", pyg_layers)):
+            runs[f"{peer}, {kind}"] = partial(train_peer, model, layers, features)
     if model == "GCN":  # DGL's example leaves out the paper's dropout on the input
-        runs["dgl.nn, dense, no input dropout"] = partial(
-            train_peer, model, graph, dense, dgl_layers, False
+        runs["`dgl.nn`, dense, no input dropout"] = partial(
+            runs["`dgl.nn`, dense"], input_dropout=False
         )
     return runs
 
 
+def rows(model, splits):
+    runs = contenders(model, F.normalize(splits[0].ndata["feat"], p=1))
+    accuracies = {name: [] for name in runs}
+
+    def next_run(name):
+        seed = len(accuracies[name])
+        accuracies[name].append(runs[name](splits[seed], seed, EPOCHS))
+
+    for run in runs.values():  # so that no side pays for torch's lazy imports
+        run(splits[0], 0, 2)
+    seconds = take_turns({name: partial(next_run, name) for name in runs}, len(splits))
+    for name, time in seconds.items():
+        figures = f"{time:.2f}", f"{1e3 * time / EPOCHS:.1f}", f"{time / seconds['Ours']:.1f}"
+        yield model, name, *figures, f"{mean(accuracies[name]):.1%}"
+
+
 def main():
-    graph = load_cora()
-    for model in RECIPES:
-        runs = contenders(model, graph)
-        for name, run in list(runs.items()):  # also warms up
-            try:
-                run(2)
-            except RuntimeError as error:
-                print(f"{model}, {name} does not run: {str(error).splitlines()[0][:80]}")
-                del runs[name]
-        short = take_turns({n: partial(run, EPOCHS_PER_TURN) for n, run in runs.items()}, TURNS)
-        print(f"\n{model:32}ms/epoch   ratio   {WHOLE_RUN} epochs (s)   ratio   test accuracy")
-        whole = {}
-        for name, run in runs.items():
-            accuracy = []
-            whole |= take_turns({name: lambda a=accuracy, r=run: a.append(r(WHOLE_RUN))}, 1)
-            print(
-                f"{name:32}{1e3 * short[name] / EPOCHS_PER_TURN:8.1f}"
-                f"{short[name] / short['ours']:7.1f}×{whole[name]:17.2f}"
-                f"{whole[name] / whole['ours']:7.1f}×{accuracy[0]:16.1%}",
-                flush=True,
-            )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--splits", type=int, default=3)
+    splits = [load_cora(seed) for seed in range(parser.parse_args().splits)]
+    header = ["Model", "Library, features", "Run (s)", "Epoch (ms)", "Ratio", "Test accuracy"]
+    print_table(header, (row for model in RECIPES for row in rows(model, splits)))
 
 
 if __name__ == "__main__":

@@ -10,8 +10,9 @@ def take_turns(contenders: Mapping[str, Callable[[], object]], turns: int) -> di
     """The median wall-clock seconds of each contender."""
     gc.freeze()  # or one full collection, of all that torch imported, lands on one side
     seconds: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(turns):
-        for name, run in contenders.items():
+    order = list(contenders.items())
+    for turn in range(turns):
+        for name, run in reversed(order) if turn % 2 else order:  # nobody always goes first
             start = time.perf_counter()
             run()
             seconds[name].append(time.perf_counter() - start)
