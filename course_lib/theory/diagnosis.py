@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
 from course_lib.data.convert import from_pairs
-from course_lib.layers.guards import checked_edges
+from course_lib.layers.guards import check_graph, checked_edges
 from course_lib.theory.curvature import balanced_forman
 from course_lib.theory.cuts import slow_pattern, sweep_cut
 from course_lib.theory.findings import Bottleneck, Colours, Components, Degrees, Gap, Homophily
@@ -79,15 +79,16 @@ def homophily(graph: dgl.DGLGraph) -> Homophily:
 
 def _links(graph: dgl.DGLGraph) -> tuple[np.ndarray, np.ndarray]:
     """The senders and receivers of every edge but the loops."""
-    src, dst = (ids.numpy() for ids in checked_edges(graph))
+    check_graph(graph)
     if graph.is_block:
         raise ValueError("a diagnosis needs a whole graph, not a sampled block")
-    if len(src) > MAX_EDGES:
+    if graph.num_edges() > MAX_EDGES:  # first, since even listing the edges takes memory
         raise ValueError(
-            f"a diagnosis is limited to {MAX_EDGES:,} edges and this graph has {len(src):,}:"
-            " take a part with dgl.node_subgraph"
+            f"a diagnosis is limited to {MAX_EDGES:,} edges and this graph has"
+            f" {graph.num_edges():,}: take a part with dgl.node_subgraph"
         )
-    return src[src != dst].astype(np.int32), dst[src != dst].astype(np.int32)
+    src, dst = (ids.int().numpy() for ids in checked_edges(graph))
+    return src[src != dst], dst[src != dst]
 
 
 def _components(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from course_lib.data.reader.table import counted
+from course_lib.data.wording import counted
 
 HUB = 10  # times the median in-degree
 CLEAR_OF_CHANCE = 0.1  # adjusted homophily

@@ -129,6 +129,8 @@ def test_no_edge_is_lost_and_none_invented(file, edges_of, text, options, pairs)
         ("0,1,1\n1,0,0\n1,0,0\n", "adjacency matrix"),
         (",a,b\na,0,1\nb,1,0\n", "adjacency matrix"),
         ("from,to,weight\na,b,1\nb,c,heavy\n", "line 3: 'heavy' .* weight=False"),
+        ("from,weight\na,1.5\nb,2\n", "'weight' seems to hold weights: .* columns="),
+        ("to,count,since\n1,5,2020\n2,3,2021\n", "'count' seems to hold weights"),
         ("from,to,weight\na,b,1e60\n", "line 2: .* too large"),
         ("from;to;weight\na;b;2\nb;c;1,234\n", "line 3: .* 1234 or 1.234: pass decimal="),
         ("from;to;weight\na;b;1.234\n", "line 2: .* decimal="),
@@ -148,6 +150,9 @@ def test_errors_name_the_file_and_the_cause(file, text, cause):
     ("cells", "decimal", "weights"),
     [
         (["1,234", "0,5"], None, [1.234, 0.5]),
+        (["1,234", "0,5", "1,5e2", "7", ""], None, [1.234, 0.5, 150, 7, 1]),
+        (["1,234", "1,234,000"], None, [1234, 1234000]),
+        (["1.234", "0,5"], None, [1234, 0.5]),
         (["1,234", "0.5"], None, [1234, 0.5]),
         (["1,234"], ",", [1.234]),
         (["1,234"], ".", [1234]),
@@ -184,6 +189,26 @@ def test_repeats_add_up_and_the_report_says_so(file, edges_of):
         assert fact in loaded.report
     one_way = {("a", "b"): 3, ("b", "a"): 3, ("b", "b"): 5, ("b", "A"): 1}
     assert edges_of(read_graph(path, directed=True)) == one_way
+
+
+@pytest.mark.parametrize(
+    "twins", [("O'Dea", "O’Dea"), ("Cy", "Cy."), ("Cy", "Ｃｙ"), ("A-1", "A–1"), ("7", "7.0")]
+)
+def test_names_that_nearly_match_are_kept_apart_and_pointed_out(file, twins):
+    loaded = read_graph(file("from,to\n{},Bo\nBo,{}\n".format(*twins)))
+    assert loaded.names == [twins[0], "Bo", twins[1]]
+    assert "Kept as different nodes: {!r}, {!r}.".format(*twins) in loaded.report
+
+
+def test_a_name_that_may_mean_a_gap_is_pointed_out(file):
+    loaded = read_graph(file("from,to\nIda,NA\nJo,NA\nNaN,Jo\n"))
+    assert "Kept as names, not as missing values: 'NA', 'NaN'." in loaded.report
+
+
+@pytest.mark.parametrize(("header", "columns"), [("v,w", None), ("id,value", (1, 2))])
+def test_ends_under_a_word_for_weights(file, header, columns):
+    loaded = read_graph(file(f"{header}\n1,2\n2,3\n"), columns=columns)
+    assert loaded.names == ["1", "2", "3"]
 
 
 def test_a_graph_written_in_both_directions_keeps_its_weights(file, edges_of):

@@ -142,5 +142,6 @@ def test_refusals(monkeypatch):
     with pytest.raises(ValueError, match="one integer class"):
         diagnose(labelled(nx.path_graph(2), [0.5, 1.5]))
     monkeypatch.setattr(diagnosis, "MAX_EDGES", 3)
+    monkeypatch.delattr(diagnosis, "checked_edges")  # short of memory, DGL aborts in listing edges
     with pytest.raises(ValueError, match="limited to 3 edges"):
         diagnose(graph)

@@ -10,9 +10,10 @@ import pandas as pd
 
 from course_lib.data.reader.nodes import lookalikes
 from course_lib.data.reader.numeric import MISSING, mostly_numbers, read_numbers, readings
-from course_lib.data.reader.table import Column, Table, counted, listed
+from course_lib.data.reader.table import Column, Table
 from course_lib.data.reader.words import LABEL, matching
 from course_lib.data.splits import UNLABELLED
+from course_lib.data.wording import counted, listed
 
 MAX_CATEGORIES = 100
 MAX_FEATURE_VALUES = 250_000_000  # 1 GB of float32

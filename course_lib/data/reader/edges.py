@@ -8,8 +8,9 @@ import pandas as pd
 
 from course_lib.data.reader.header import check_full_rows
 from course_lib.data.reader.numeric import is_number, mostly_numbers, read_numbers
-from course_lib.data.reader.table import SAMPLE, Column, Table, counted, listed
+from course_lib.data.reader.table import SAMPLE, Column, Table
 from course_lib.data.reader.words import WEIGHT, endpoint_columns, matching
+from course_lib.data.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,13 @@ def _guess_ends(table: Table) -> list[int]:
             "instead, or columns=(1, 2) if it is an edge list"
         )
     first = int(table.columns[0] in {"", "Unnamed: 0"} and len(table.columns) > 2)  # row numbers
+    for end in (first, first + 1):
+        title = table.columns[end]  # "v, w" heads two columns of nodes
+        if len(title) > 1 and matching(WEIGHT, [title]) and mostly_numbers(table.cells[:, end]):
+            raise table.source.error(
+                f"the column {title!r} seems to hold weights: if the two ends of an edge are"
+                f" among {listed(table.columns, 12)}, name them in columns="
+            )
     values = [set(column) - {""} for column in table.cells[:10_000, first : first + 6].T]
     if len(values) > 2 and not values[0] & values[1]:
         for (j, one), (i, other) in combinations(enumerate(values, start=first + 1), 2):

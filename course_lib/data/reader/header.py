@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from course_lib.data.reader.numeric import is_number, is_text
-from course_lib.data.reader.table import SAMPLE, TOP, Table, counted
+from course_lib.data.reader.table import SAMPLE, TOP, Table
 from course_lib.data.reader.words import header_columns
+from course_lib.data.wording import counted
 
 
 def settle_header(table: Table, known_names: set[str]) -> Table:

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from course_lib.data.convert import from_pairs
-from course_lib.data.reader.table import counted
+from course_lib.data.wording import counted
 
 
 def build_graph(

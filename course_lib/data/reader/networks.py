@@ -11,8 +11,9 @@ import networkx as nx
 import numpy as np
 
 from course_lib.data.convert import node_names
-from course_lib.data.reader.table import MAX_CELLS, MAX_ROWS, Source, Table, as_text, grid, listed
+from course_lib.data.reader.table import MAX_CELLS, MAX_ROWS, Source, Table, as_text, grid
 from course_lib.data.reader.text import decode
+from course_lib.data.wording import listed
 
 MAX_NETWORK_BYTES = 50_000_000
 # networkx lets these out, besides its own, when a file is not what it expects.

@@ -1,12 +1,16 @@
 """Match the rows of a node table to the graph's nodes by name."""
 
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from course_lib.data.reader.table import Table, counted, listed
+from course_lib.data.reader.table import Table
 from course_lib.data.reader.words import NAME, TOTAL, matching
+from course_lib.data.wording import counted, listed
+
+_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 def split_off_names(table: Table, linked: np.ndarray) -> tuple[np.ndarray, Table]:
@@ -72,7 +76,16 @@ def _without_repeats(table: Table, names: np.ndarray, codes: np.ndarray) -> Tabl
 
 
 def lookalikes(names: np.ndarray | list[str]) -> list[str]:
-    """Names that differ only in letter case or a final ".0": more often a slip than meant."""
-    plain = pd.Series([name.casefold().removesuffix(".0") for name in names], dtype=object)
+    """Names that differ only in case, width, kind of quote or dash, or a final "." or ".0".
+
+    That is more often a slip than meant.
+    """
+    narrow = (
+        name if name.isascii() else unicodedata.normalize("NFKC", name).translate(_STRAIGHT)
+        for name in names
+    )
+    plain = pd.Series(
+        [name.casefold().removesuffix(".0").rstrip(".") for name in narrow], dtype=object
+    )
     twins = plain[plain.duplicated(keep=False)].sort_values(kind="stable")
     return [names[index] for index in twins.index]

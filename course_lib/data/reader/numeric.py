@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from course_lib.data.reader.table import SAMPLE, Table, listed
+from course_lib.data.reader.table import SAMPLE, Table
+from course_lib.data.wording import listed
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "<na>", "null", "?"}
 MISSING_NUMBER = MISSING | {"none", "-", "–", "—", "."}  # as text, these can be real categories
@@ -50,9 +51,9 @@ def mostly_numbers(cells: np.ndarray) -> bool:
 def read_numbers(table: Table, column: int, advice: str) -> np.ndarray:
     """A column as floats, NaN where missing. `advice` ends the error for a cell of text."""
     cells = table.cells[:, column]
-    values = _plain_numbers(table, cells)
-    if values is None:
-        values = _written_numbers(table, column, advice)
+    values, decimal = _plain_numbers(table, cells) or _written_numbers(table, column, advice)
+    if decimal == ",":
+        table.note(f"Read {table.columns[column]!r} with decimal commas.")
     if (huge := np.abs(values) > np.finfo(np.float32).max).any():
         raise _bad_cell(
             table, column, cells[huge.argmax()], "is infinite, or too large for a 32-bit float"
@@ -60,18 +61,22 @@ def read_numbers(table: Table, column: int, advice: str) -> np.ndarray:
     return values
 
 
-def _plain_numbers(table: Table, cells: np.ndarray) -> np.ndarray | None:
-    """The fast way, for a column that Python's float reads rightly."""
-    decimal = table.source.decimal
-    if decimal == "," or (decimal is None and table.separator == ";") or "_" in "".join(cells):
+def _plain_numbers(table: Table, cells: np.ndarray) -> tuple[np.ndarray, str] | None:
+    """The fast way, for a column with nothing in it but digits and one certain decimal mark."""
+    text, given = "".join(cells), table.source.decimal
+    decimal = given or ("," if "," in text else ".")
+    if any(mark in text for mark in "_.," if mark != decimal):
+        return None
+    in_doubt = given is None and (decimal == "," or table.separator == ";")
+    if in_doubt and not any(list(readings(cell)) == [decimal] for cell in cells[:SAMPLE]):
         return None
     try:
-        return np.where(cells == "", "nan", cells).astype(float)
+        return np.fromiter((float(c.replace(",", ".") or "nan") for c in cells), float), decimal
     except ValueError:
         return None
 
 
-def _written_numbers(table: Table, column: int, advice: str) -> np.ndarray:
+def _written_numbers(table: Table, column: int, advice: str) -> tuple[np.ndarray, str | None]:
     codes, distinct = pd.factorize(table.cells[:, column])
     options = [readings(cell) for cell in distinct]
     decimal = table.source.decimal
@@ -93,9 +98,7 @@ def _written_numbers(table: Table, column: int, advice: str) -> np.ndarray:
             raise _bad_cell(table, column, cell, cause)
         elif cell.casefold() not in MISSING_NUMBER:
             raise _bad_cell(table, column, cell, f"is not a number: correct it, or {advice}")
-    if decimal == ",":
-        table.note(f"Read {table.columns[column]!r} with decimal commas.")
-    return values[codes]
+    return values[codes], decimal
 
 
 def _bad_cell(table: Table, column: int, cell: str, cause: str) -> ValueError:

@@ -20,7 +20,9 @@ from course_lib.data.reader.header import settle_header
 from course_lib.data.reader.links import build_graph
 from course_lib.data.reader.networks import network_tables
 from course_lib.data.reader.nodes import lookalikes, split_off_names, without_column
-from course_lib.data.reader.table import TOP, Column, Source, Table, counted, listed
+from course_lib.data.reader.numeric import MISSING
+from course_lib.data.reader.table import TOP, Column, Source, Table
+from course_lib.data.wording import counted, listed
 
 T = TypeVar("T")
 PerFile: TypeAlias = tuple[T | None, T | None] | T | None
@@ -158,6 +160,8 @@ def _note_names(
         notes.append(f"Kept as different nodes: {listed(twins, 6)}.")
     if marked := [name for name in names if name.startswith(("#", "%"))]:
         notes.append(f"Kept as names, not as comments: {listed(marked)}.")
+    if gaps := [name for name in names if name.casefold() in MISSING]:
+        notes.append(f"Kept as names, not as missing values: {listed(gaps)}.")
 
 
 def _add_node_data(

@@ -16,7 +16,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from tqdm import tqdm
 
-from course_lib.data.reader.table import listed
+from course_lib.data.wording import listed
 from course_lib.files import write_whole
 
 MAX_SHEET_ROWS = 1_048_576

@@ -3,12 +3,13 @@
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
+
+from course_lib.data.wording import listed
 
 Column = str | int  # a name, or a number from 1
 
@@ -134,16 +135,3 @@ def grid(rows: Collection[list[str]], width: int) -> np.ndarray:
     for index, row in enumerate(rows):
         cells[index, : len(row)] = row
     return cells
-
-
-def listed(items: Iterable[Any], most: int = 5) -> str:
-    """The first few items for a message: quoted, shortened and on one line."""
-    shown = [
-        repr(item if len(item) <= 40 else item[:37] + "...") if isinstance(item, str) else str(item)
-        for item in islice(items, most + 1)
-    ]
-    return ", ".join([*shown[:most], "..."] if len(shown) > most else shown)
-
-
-def counted(count: int | np.integer, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"

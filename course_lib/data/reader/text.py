@@ -10,15 +10,8 @@ import numpy as np
 import pandas as pd
 
 from course_lib.data.reader.separators import SEPARATORS, choose_separator, split
-from course_lib.data.reader.table import (
-    MAX_CELLS,
-    MAX_ROWS,
-    Source,
-    Table,
-    counted,
-    listed,
-    one_spelling,
-)
+from course_lib.data.reader.table import MAX_CELLS, MAX_ROWS, Source, Table, one_spelling
+from course_lib.data.wording import counted, listed
 
 MAX_TEXT_BYTES = 500_000_000
 # "#ml" is a name and "# ml" a comment. Quoted cells are matched only to step over them.

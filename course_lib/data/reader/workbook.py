@@ -12,17 +12,9 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 import openpyxl
 
-from course_lib.data.reader.table import (
-    MAX_CELLS,
-    TOP,
-    Source,
-    Table,
-    as_text,
-    grid,
-    listed,
-    one_spelling,
-)
+from course_lib.data.reader.table import MAX_CELLS, TOP, Source, Table, as_text, grid, one_spelling
 from course_lib.data.reader.words import EDGE_SHEET, NODE_SHEET, header_columns, matching
+from course_lib.data.wording import listed
 
 MAX_UNPACKED_BYTES = 200_000_000
 # A script can write a formula without its result, and openpyxl reads that as an empty cell.
