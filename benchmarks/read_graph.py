@@ -1,77 +1,67 @@
-"""CPU time and peak memory of `read_graph` and then `diagnose`, on a generated graph (Linux).
+"""Time and peak memory of `read_graph` and then `diagnose`, on generated files (Linux).
 
-python benchmarks/read_graph.py csv 1000000 --shape grid
+python benchmarks/read_graph.py csv 10000000 --shape grid   # one file, in place of the usual ones
 """
 
 import argparse
-import math
 import resource
-import time
-from multiprocessing import Process
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import networkx as nx
-import numpy as np
-import pandas as pd
+from function_cases.case import tables, write_table
+from timing import print_table, take_turns
 
 from course_lib.data.reader import read_graph
 from course_lib.theory.diagnosis import diagnose
 
-
-def make_links(shape: str, links: int, random: np.random.Generator) -> np.ndarray:
-    """Two rows of node ids. A grid has half as many nodes as links, and the others a tenth."""
-    if shape == "grid":
-        side = math.isqrt(links // 2) + 1
-        ids = np.arange(side * side).reshape(side, side)
-        pairs = np.hstack([[rows[:-1].ravel(), rows[1:].ravel()] for rows in (ids, ids.T)])
-        return random.permutation(pairs, axis=1)
-    odds = np.arange(1, links // 10 + 1) ** (-0.8 if shape == "heavy-tailed" else 0.0)
-    return random.choice(len(odds), size=(2, links), p=odds / odds.sum())
+FORMATS = {"csv": "CSV", "xlsx": "xlsx", "graphml": "GraphML", "gml": "GML"}
+SHAPES = ["random", "heavy-tailed", "grid"]
+USUAL = [
+    ("csv", "random", 100_000),
+    *(("csv", shape, 1_000_000) for shape in SHAPES),
+    *((suffix, "random", 50_000) for suffix in ["xlsx", "graphml", "gml"]),
+]
 
 
-def write_graph(path: Path, nodes: Path, shape: str, links: int) -> None:
-    random = np.random.default_rng(0)
-    pairs = make_links(shape, links, random)
-    names = np.array([f"n{node}" for node in range(pairs.max() + 1)], dtype=object)
-    labels = random.choice(["red", "green", "blue"], len(names))
-    pd.DataFrame({"id": names, "label": labels}).to_csv(nodes, index=False)
-    source, target = names[pairs]
-    weight = random.integers(1, 1000, len(source)) / 10
-    frame = pd.DataFrame({"source": source, "target": target, "weight": weight})
-    if path.suffix == ".csv":
-        frame.to_csv(path, index=False)
-    elif path.suffix == ".xlsx":
-        frame.to_excel(path, index=False)
-    else:
-        write = nx.write_gml if path.suffix == ".gml" else nx.write_graphml
-        write(nx.from_pandas_edgelist(frame, edge_attr="weight"), path)
+def write(paths: list[Path], shape: str, links: int) -> None:
+    for frame, path in zip(tables(shape, links), paths, strict=True):
+        write_table(frame, path)
 
 
-def cost_since(start: float) -> str:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    return f"{time.process_time() - start:.1f} s, peak so far {peak / 1e9:.2f} GB"
+def measure(paths: list[Path]) -> list[str]:
+    loaded = []
+    steps = {
+        "read": lambda: loaded.append(read_graph(*paths)),
+        "diagnose": lambda: diagnose(loaded[0].graph, loaded[0].names),
+    }
+    times = [f"{seconds:.1f} s" for seconds in take_turns(steps, 1).values()]
+    return [*times, f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.2f} GB"]
+
+
+def apart(function, *arguments):
+    """In a process of its own, so that its memory is its own."""
+    with ProcessPoolExecutor(1) as process:
+        return process.submit(function, *arguments).result()
+
+
+def row(suffix: str, shape: str, links: int) -> list[str]:
+    with TemporaryDirectory() as folder:
+        paths = [Path(folder, f"graph.{suffix}"), Path(folder, "nodes.csv")]
+        apart(write, paths, shape, links)
+        size = f"{paths[0].stat().st_size / 1e6:.0f} MB"
+        return [FORMATS[suffix], shape, f"{links:,}", size, *apart(measure, paths)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("format", choices=["csv", "xlsx", "graphml", "gml"])
-    parser.add_argument("links", type=int)
-    parser.add_argument("--shape", choices=["random", "heavy-tailed", "grid"], default="random")
-    arguments = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        path, nodes = Path(folder, f"graph.{arguments.format}"), Path(folder, "nodes.csv")
-        job = (path, nodes, arguments.shape, arguments.links)
-        writer = Process(target=write_graph, args=job)  # its memory is its own
-        writer.start()
-        writer.join()
-        start = time.process_time()
-        loaded = read_graph(path, nodes)
-        size = f"{path.stat().st_size / 1e6:.0f} MB, {loaded.graph.num_edges():,} DGL edges"
-        print(f"read {path.name} ({size}): {cost_since(start)}", flush=True)
-    start = time.process_time()
-    diagnosis = diagnose(loaded.graph, loaded.names)
-    print(f"diagnosed: {cost_since(start)}\n{diagnosis}")
+    parser.add_argument("format", nargs="?", choices=FORMATS)
+    parser.add_argument("links", nargs="?", type=int, default=100_000)
+    parser.add_argument("--shape", choices=SHAPES, default="random")
+    chosen = parser.parse_args()
+    files = [(chosen.format, chosen.shape, chosen.links)] if chosen.format else USUAL
+    header = ["Format", "Shape", "Links", "File", "Read", "Diagnose", "Peak memory"]
+    print_table(header, (row(*file) for file in files))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 import dgl
+import networkx as nx
 import numpy as np
 import pandas as pd
 import torch
@@ -51,11 +52,25 @@ def tables(shape: str, links: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     random, pairs = np.random.default_rng(1), make_links(shape, links, links // 10)
     names = np.array([f"n{node}" for node in range(pairs.max() + 1)], dtype=object)
     source, target = names[pairs.T]
-    weight = random.integers(1, 1000, len(pairs)) / 10
+    weight = random.integers(1, 10**6, len(pairs)) / 10**4
     return (
         pd.DataFrame({"source": source, "target": target, "weight": weight}),
         pd.DataFrame({"id": names, "label": random.choice(["red", "green", "blue"], len(names))}),
     )
+
+
+def write_table(frame, path):
+    """In the format that the path's suffix names."""
+    if path.suffix == ".csv":
+        frame.to_csv(path, index=False)
+    elif path.suffix == ".txt":  # as a German spreadsheet saves it
+        frame.to_csv(path, index=False, sep=";", decimal=",")
+    elif path.suffix == ".xlsx":
+        frame.to_excel(path, index=False)
+    else:
+        write = nx.write_gml if path.suffix == ".gml" else nx.write_graphml
+        write(nx.from_pandas_edgelist(frame, edge_attr="weight"), path)
+    return path
 
 
 @cache

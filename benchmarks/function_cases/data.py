@@ -24,7 +24,7 @@ from course_lib.data import (
 )
 from course_lib.data.reader import read_graph, save_once, save_predictions
 
-from .case import Case, make_links, on_graph, tables
+from .case import Case, make_links, on_graph, tables, write_table
 
 
 def links(nodes):
@@ -35,24 +35,10 @@ def network(nodes):
     return (nx.barabasi_albert_graph(nodes, 3, seed=0),)
 
 
-def write_links(frame, path):
-    """In the format that the path's suffix names."""
-    if path.suffix == ".csv":
-        frame.to_csv(path, index=False)
-    elif path.suffix == ".txt":  # as a German spreadsheet saves it
-        frame.to_csv(path, index=False, sep=";", decimal=",")
-    elif path.suffix == ".xlsx":
-        frame.to_excel(path, index=False)
-    else:
-        write = nx.write_gml if path.suffix == ".gml" else nx.write_graphml
-        write(nx.from_pandas_edgelist(frame, edge_attr="weight"), path)
-    return path
-
-
 def reading(suffix, usual, note):
     def arguments(size):
         edges, nodes = tables("heavy-tailed", size)
-        return write_links(edges, Path(f"{size}.{suffix}")), write_links(
+        return write_table(edges, Path(f"{size}.{suffix}")), write_table(
             nodes, Path(f"n{size}.csv")
         )
 
@@ -64,7 +50,7 @@ def wide_table(rows):
     edges, nodes = tables("random", 10 * rows)
     nodes[[f"x{k}" for k in range(20)]] = torch.randn(len(nodes), 20).numpy()
     nodes = nodes.assign(team=nodes["label"], about="about " + nodes["id"])
-    return edges[:rows], write_links(nodes, Path(f"wide{rows}.csv"))
+    return edges[:rows], write_table(nodes, Path(f"wide{rows}.csv"))
 
 
 def predictions(rows):
@@ -93,6 +79,10 @@ def deduction_split():
 def random_expression(leaves):
     torch.manual_seed(0)
     return " or ".join(expressions.random_expression(3) for _ in range(leaves // 5))
+
+
+def tree_match(leaves):
+    return trees.SharedTrees(trees.TreeMatch((leaves - 1).bit_length(), leaves), 4)
 
 
 TREE_TASK = trees.TreeMatch(5, 32)
@@ -130,6 +120,7 @@ CASES = [
         note="of `TreeMatch`",
     ),
     Case(trees.SharedTrees, lambda n: (TREE_TASK, n), 16, "trees"),
+    Case(tree_match, lambda n: (n,), 32, "leaves", power=2, limit=2**trees.MAX_DEPTH),
     reading("csv", 30_000, "CSV"),
     reading("txt", 30_000, "CSV with decimal commas"),
     Case(read_graph, wide_table, unit="rows", note="node table of 24 columns"),
