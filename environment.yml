@@ -12,6 +12,7 @@ dependencies:
   - networkx>=3.4,<4
   - pandas>=2.2,<4
   - openpyxl>=3.1,<4
+  - xlsxwriter>=3.2,<4
   - matplotlib-base>=3.9,<4
   - tqdm>=4.66,<5
   - psutil>=6
