@@ -22,7 +22,7 @@ class BareGraph(dgl.DGLGraph):
     device = torch.device("cpu")
     ids: Tensor  # 0, 1, 2, ...
     degree: Tensor  # a column
-    counted: object = None  # the edges that `degree` counts
+    counted: object = None  # the structure that these two describe; a layer may change its own
 
     @classmethod
     @torch.inference_mode(False)  # what is kept here may be used in training later
@@ -38,6 +38,9 @@ class BareGraph(dgl.DGLGraph):
 
     def __getitem__(self, edge_type: Any) -> dgl.DGLGraph:
         return self if [edge_type] == self.canonical_etypes else super().__getitem__(edge_type)
+
+    def node_ids(self) -> Tensor:
+        return self.ids if self.counted is self._graph else torch.arange(self.num_nodes())
 
     def in_degrees(self, v: Any = dgl.ALL, etype: Any = None) -> Any:
         if v is dgl.ALL and self.counted is self._graph and not self.is_written_on():

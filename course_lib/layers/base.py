@@ -47,7 +47,7 @@ class MessagePassing(nn.Module):
         check_features(self, len(local.ids), h)
         self.prepare(local, features_for(self.prepare, h))
         messages = self._send_and_reduce(local)
-        nodes = NodeBatch(local, local.ids, "_N", local.ndata)
+        nodes = NodeBatch(local, local.node_ids(), "_N", local.ndata)
         updated = returning("h", self.update)(nodes)
         if is_tracing():
             record(self, local, h, messages, updated)

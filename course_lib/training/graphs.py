@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from course_lib.layers import GINLayer
 from course_lib.layers.guards import checked_edges
-from course_lib.training.loop import Run, fit, loss_and_accuracy
+from course_lib.training.loop import Run, ScoredRun, fit, loss_and_accuracy
 from course_lib.training.stack import LayerStack, MakeLayer
 
 READOUTS = ("sum", "mean", "max")
@@ -102,13 +102,6 @@ class GraphTask:
         return Batch(dgl.batch([self.graphs[k] for k in ids.tolist()]), self.labels[ids])
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class GraphRun(Run):
-    """A finished run. The test graphs are scored once, with the weights chosen on validation."""
-
-    test_accuracy: float
-
-
 def train_graphs(
     model: nn.Module,
     task: GraphTask,
@@ -117,7 +110,7 @@ def train_graphs(
     epochs: int,
     batch_size: int = 32,
     after_epoch: Callable[[Run], bool | None] | None = None,
-) -> GraphRun:
+) -> ScoredRun:
     """Train `model(batch, features)` on the (training, validation, test) ids in `split`.
 
     Batches have near-equal sizes of at most `batch_size`. They come in a new order each epoch, and
@@ -139,7 +132,7 @@ def train_graphs(
 
     validate = None if validation is None else lambda: validation.loss_and_accuracy(model)
     run = fit(model, optimizer, losses, epochs, validate, after_epoch=after_epoch)
-    return GraphRun(**vars(run), test_accuracy=testing.loss_and_accuracy(model)[1])
+    return ScoredRun(**vars(run), test_accuracy=testing.loss_and_accuracy(model)[1])
 
 
 def _epochs_of_batches(task: GraphTask, ids: Tensor, batch_size: int) -> Iterator[list[Batch]]:

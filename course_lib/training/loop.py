@@ -39,6 +39,13 @@ class Run:
         return f"<{type(self).__name__}: {self.epochs} epochs, weights of epoch {self.best_epoch}>"
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
+class ScoredRun(Run):
+    """A finished run. The test set is scored once, with the weights chosen on validation."""
+
+    test_accuracy: float
+
+
 class TrainingInterrupted(KeyboardInterrupt):
     """Still an interrupt, so that a loop over seeds stops instead of averaging half a run."""
 

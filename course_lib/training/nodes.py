@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from course_lib.data.splits import MASKS
 from course_lib.layers.guards import check_graph
 from course_lib.layers.sparse import Features, SparseRows, features_for
-from course_lib.training.loop import Run, fit, loss_and_accuracy
+from course_lib.training.loop import Run, ScoredRun, fit, loss_and_accuracy
 from course_lib.training.nearby import nearby_blocks
 
 SPARSE_BELOW = 0.25  # the share of non-zeros under which sparse features are the faster
@@ -98,12 +98,9 @@ def _ready_features(feat: Tensor, normalise: bool) -> Features:
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class NodeRun(Run):
-    """A finished run. The test nodes are scored once, with the weights chosen on validation."""
-
+class NodeRun(ScoredRun):
     task: NodeTask
     logits: Tensor
-    test_accuracy: float
 
 
 def train_nodes(

@@ -6,7 +6,6 @@ a node has more senders than the fan-out, and nothing here corrects that.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import dgl
 import torch
@@ -14,7 +13,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from course_lib.layers.wiring import store_full_degrees
-from course_lib.training.loop import Run, fit, loss_and_accuracy, seeded
+from course_lib.training.loop import ScoredRun, fit, loss_and_accuracy, seeded
 from course_lib.training.nodes import NodeTask
 
 ALL = -1
@@ -50,11 +49,6 @@ class Batches:
             return torch.cat([model(blocks, features[ids]) for ids, _, blocks in self.of(nodes)])
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class SampledRun(Run):
-    test_accuracy: float
-
-
 def train_sampled(
     model: nn.Module,
     task: NodeTask,
@@ -63,7 +57,7 @@ def train_sampled(
     batch_size: int = 512,
     epochs: int = 20,
     seed: int = 0,
-) -> SampledRun:
+) -> ScoredRun:
     """Train `model(blocks, features)` on samples. Validation and the test hear all neighbours.
 
     This sets DGL's global seed. The samples also depend on the number of threads.
@@ -84,4 +78,4 @@ def train_sampled(
     dgl.seed(seed)
     with seeded(seed):
         run = fit(model, optimizer, losses, epochs, lambda: score(task.val))
-    return SampledRun(**vars(run), test_accuracy=score(task.test)[1])
+    return ScoredRun(**vars(run), test_accuracy=score(task.test)[1])

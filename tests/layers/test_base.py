@@ -107,6 +107,16 @@ def test_a_layer_may_change_the_edges_of_its_copy():
     assert graph.num_edges() == 4
 
 
+def test_a_layer_may_add_a_node_to_its_copy():
+    def prepare(self, graph, h):
+        graph.add_edges([0, 1, 2], [3, 3, 3])
+        graph.ndata["h"] = torch.cat([h, h[:1]])
+
+    graph, layer = graph_of([], 3), layer_with(prepare=prepare)
+    for _ in range(2):
+        assert layer(graph, torch.ones(3, 1)).flatten().tolist() == [0, 0, 0, 3]
+
+
 def test_training_works_after_inference_mode():
     graph, layer = graph_of(PATH, 3), make("gcn")
     with torch.inference_mode():
