@@ -92,11 +92,12 @@ def create_venv() -> None:
 
 def install(updating: bool) -> bool:
     conda = find_conda()
+    env = dict(os.environ, CONDA_ALWAYS_YES="true", MAMBA_ALWAYS_YES="true")
     if conda and (VENV / "conda-meta").exists():
         command = [conda, "env", "update", "--prefix", str(VENV), "--file", "environment.yml"]
+        env["PIP_QUIET"] = "1"  # or pip lists, line by line, all that conda has just installed
     else:
         command = [str(venv_python()), "-m", "pip", "install", "--editable", ".[test]"]
-    env = dict(os.environ, CONDA_ALWAYS_YES="true", MAMBA_ALWAYS_YES="true")
     if updating:  # offline, retries would keep the student waiting for minutes
         env.update(PIP_RETRIES="0", CONDA_REMOTE_MAX_RETRIES="0", MAMBA_REMOTE_MAX_RETRIES="0")
     return subprocess.call(command, cwd=ROOT, env=env, stdout=sys.stderr) == 0
