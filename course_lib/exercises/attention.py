@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from course_lib.data.convert import adjacency
 from course_lib.exercises.cases import Case, graph_cases, small_numbers, with_small_weights
 from course_lib.exercises.checker import check, require
-from course_lib.exercises.compare import Formula, compare, compare_value
+from course_lib.exercises.compare import Formula, Mistakes, compare, compare_value
 from course_lib.layers import GATLayer
 
 
@@ -28,7 +28,7 @@ def _share_within(groups: Tensor, values: Tensor) -> Tensor:
 def check_tempered_softmax(answer: Formula) -> None:
     graphs = [case["graph"] for case in graph_cases() if case["graph"].num_edges()]
     cases = [{"graph": g, "scores": small_numbers(g.num_edges()), "T": 2.0} for g in graphs]
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "this is a softmax over the edges out of each sender. Group by the receiver, `dst`.": (
             lambda g, s, T: _softmax_within(g.edges()[0], s / T)
         ),
@@ -78,7 +78,7 @@ def check_counting_gat(layer_class: Callable[..., nn.Module]) -> None:
 
         return formula
 
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "this is still the weighted mean. Multiply it by the number of messages.": plain,
         "the node's own loop is one of its messages: use d + 1.": scaled(lambda A: A.sum(1) - 1),
         "`in_degree` already counts the loop: do not add 1.": scaled(lambda A: A.sum(1) + 1),
@@ -106,7 +106,7 @@ def check_gated_readout(answer: Formula) -> None:
 
         return formula
 
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "a softmax makes the nodes compete, so it cannot count. Give each its own sigmoid.": (
             per_graph(lambda h, s: (s.softmax(0) * h).sum(0))
         ),
@@ -132,7 +132,7 @@ def check_window_graph(answer: Formula) -> None:
 
         return formula
 
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "the edges run backwards. Earlier tokens send (`src`), later ones receive.": linking(
             lambda behind, w: (behind <= 0) & (behind >= -w)
         ),

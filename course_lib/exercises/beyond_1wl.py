@@ -10,7 +10,7 @@ from torch import Tensor
 from course_lib.data.convert import adjacency, to_dgl
 from course_lib.exercises.cases import Case
 from course_lib.exercises.checker import check, require
-from course_lib.exercises.compare import Formula, compare, compare_value
+from course_lib.exercises.compare import Formula, Mistakes, compare, compare_value
 from course_lib.theory.wl import wl_classes
 
 Links = Sequence[tuple[int, int]]
@@ -27,7 +27,7 @@ def _closed_triples(A: Tensor) -> Tensor:
 
 @check("Triangles at each node")
 def check_triangles(answer: Formula) -> None:
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "each triangle is counted twice: a walk can go round it either way.": _closed_triples,
         "6 is for the whole graph. From one given node there are only two ways round.": (
             lambda A: _closed_triples(A) / 6
@@ -79,7 +79,7 @@ def check_two_apart(answer: Formula) -> None:
     def joined(A: Tensor) -> Tensor:
         return (A @ A).sign()
 
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "a walk of two steps can return to its start. Leave out the diagonal.": [
             joined,
             lambda A: joined(A) * (1 - A),

@@ -3,6 +3,7 @@
 import functools
 import linecache
 import random
+import re
 import textwrap
 import traceback
 import warnings
@@ -18,6 +19,8 @@ import torch
 from course_lib.exercises.claims import NOT_ATTEMPTED, RIGHT, WRONG
 
 LIBRARIES = {"course_lib", "dgl", "networkx", "numpy", "scipy", "torch"}
+# DGL's C++ errors open with the time, a source file and the condition that failed.
+DGL_PREAMBLE = re.compile(r"^\[[\d:]+\] \S+:\d+: (Check failed: .+?: (?=\w))?")
 
 
 class WrongAnswerError(Exception):
@@ -125,7 +128,8 @@ def _comes_from_a_blank(error: BaseException, frames: list[tuple[FrameType, int]
 
 
 def _explain(error: BaseException, frames: list[tuple[FrameType, int]]) -> str:
-    reason = textwrap.shorten(str(error).strip().partition("\n")[0], 240, placeholder=" …")
+    first_line = str(error).strip().partition("\n")[0]
+    reason = textwrap.shorten(DGL_PREAMBLE.sub("", first_line), 240, placeholder=" …")
     lines = [f"your code raised {type(error).__name__}: {reason}".removesuffix(": ")]
     if frames:
         frame, line = frames[-1]

@@ -12,12 +12,13 @@ from course_lib.exercises.checker import BlankAnswerError, WrongAnswerError, is_
 from course_lib.exercises.values import NUMERIC, as_numbers, describe, same
 
 Formula = Callable[..., Any]
+Mistakes = Mapping[str, Formula | list[Formula]]  # advice, and the wrong formulas that call for it
 
 
 def compare(
     answer: Any,
     formula: Formula,
-    mistakes: Mapping[str, Formula | list[Formula]],
+    mistakes: Mistakes,
     cases: Iterable[Case] | None = None,
     *,
     dense: bool = True,
@@ -26,7 +27,6 @@ def compare(
     """Inside a check: the student's function or layer must equal the formula on every case.
 
     Formulas take the answer's arguments, each graph as its matrix A unless `dense` is off.
-    `mistakes` maps advice to the wrong formula, or formulas, that call for it.
     """
     require(callable(answer), f"pass the function or layer itself, not {describe(answer)}.")
     cases = graph_cases() if cases is None else list(cases)
@@ -77,6 +77,19 @@ def compare_value(
     for advice, wrong in mistakes.items():
         require(not same(wrong, answer, tolerance), advice)
     raise WrongAnswerError(_wrong_form(expected, answer) or f"not {describe(answer)}: {hint}")
+
+
+def compare_diagnoses(answers: Mapping[str, Any], causes: Mapping[str, tuple[str, str]]) -> None:
+    """Inside a check: each model's answer must name its cause, or else is told the evidence."""
+
+    def stem(name: Any) -> str:  # "Over smoothing", "oversmoothing" and "smoothing" are one
+        return "".join(filter(str.isalpha, str(name))).lower().removeprefix("over")
+
+    options = sorted(cause for cause, _ in causes.values())
+    for model, (cause, evidence) in causes.items():
+        given = stem(answers[model])
+        require(given in map(stem, options), f"for {model}, choose one of {', '.join(options)}.")
+        require(given == stem(cause), f"look at {model} again: {evidence}")
 
 
 def _arguments(case: Case, dense: bool) -> list[Any]:

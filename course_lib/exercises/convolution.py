@@ -8,13 +8,8 @@ from torch import Tensor
 from course_lib.data.convert import adjacency
 from course_lib.exercises.cases import graph_cases, small_numbers
 from course_lib.exercises.checker import check
-from course_lib.exercises.compare import Formula, compare, compare_value
-
-Mistakes = dict[str, Formula | list[Formula]]
-
-
-def _laplacian(A: Tensor) -> Tensor:
-    return A.sum(dim=1).diag() - A
+from course_lib.exercises.compare import Formula, Mistakes, compare, compare_value
+from course_lib.exercises.formulas import laplacian
 
 
 @check("A kernel that looks ahead")
@@ -35,12 +30,12 @@ def check_look_ahead(answer: Formula) -> None:
 @check("The Laplacian as message passing")
 def check_laplacian(layer_class: Formula) -> None:
     mistakes: Mistakes = {
-        "this is A − D. The receiver's own state comes first.": lambda A, h: -_laplacian(A) @ h,
+        "this is A − D. The receiver's own state comes first.": lambda A, h: -laplacian(A) @ h,
         "this is (I − A) h. The own state counts once per neighbour.": lambda A, h: h - A @ h,
         "this is A h: the D h part is missing.": lambda A, h: A @ h,
-        "this is (D + A) h.": lambda A, h: _laplacian(A) @ h + 2 * A @ h,
+        "this is (D + A) h.": lambda A, h: laplacian(A) @ h + 2 * A @ h,
     }
-    compare(layer_class(), lambda A, h: _laplacian(A) @ h, mistakes, graph_cases(directed=False))
+    compare(layer_class(), lambda A, h: laplacian(A) @ h, mistakes, graph_cases(directed=False))
 
 
 @check("Zero eigenvalues")
@@ -76,7 +71,7 @@ def check_heat(answer: Formula) -> None:
             lambda L, x, t: (-t * L).exp() @ x
         ),
     }
-    matrices = [_laplacian(adjacency(case["graph"])) for case in graph_cases(directed=False)]
+    matrices = [laplacian(adjacency(case["graph"])) for case in graph_cases(directed=False)]
     cases = [{"L": L, "x": small_numbers(len(L)), "t": 0.5} for L in matrices]
     compare(answer, lambda L, x, t: (-t * L).matrix_exp() @ x, mistakes, cases)
 

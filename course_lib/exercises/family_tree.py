@@ -9,13 +9,13 @@ from torch import Tensor, nn
 
 from course_lib.exercises.cases import graph_cases, small_numbers
 from course_lib.exercises.checker import check
-from course_lib.exercises.compare import Formula, compare
+from course_lib.exercises.compare import Formula, Mistakes, compare
 
 
 @check("A safe μ")
 def check_safe_mu(answer: Formula) -> None:
     cases = [{"graph": case["graph"]} for case in graph_cases() if case["graph"].num_edges()]
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "that counts what a node sends. Gaps add up where they arrive.": (
             lambda A: 1 / A.sum(dim=0).max()
         ),
@@ -43,7 +43,7 @@ def _reversed(graph: dgl.DGLGraph, nu: Tensor) -> Tensor:
 def check_no_echo(answer: Formula) -> None:
     graphs = [case["graph"] for case in graph_cases(directed=False, loops=False)]
     cases = [{"graph": g, "nu": small_numbers(g.num_edges(), 1)} for g in graphs if g.num_edges()]
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "the echo is still there: take away what i sent to j.": _gathered,
         "you took away the edge j → i itself. The echo came along its reverse.": (
             lambda g, nu: _gathered(g, nu) - nu
@@ -66,7 +66,7 @@ def _nearest(
 
 @check("Nearest neighbour")
 def check_nearest(layer_class: Callable[[], nn.Module]) -> None:
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "the distances are added up. Keep only the smallest.": partial(_nearest, reduce=torch.sum),
         "that is the farthest neighbour.": partial(_nearest, reduce=torch.max),
         "that is the street distance. Use the straight line.": partial(_nearest, p=1),
@@ -82,7 +82,7 @@ def _sorted_rows(mailbox: Tensor) -> Tensor:
 @check("An order of its own")
 def check_in_order(answer: Formula) -> None:
     cases = [{"mailbox": small_numbers(*shape)} for shape in [(1, 3, 2), (2, 3, 2), (2, 4, 3)]]
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "each column was sorted alone, which tears the messages apart.": (
             lambda mailbox: mailbox.sort(dim=1).values
         ),

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from course_lib.exercises.cases import graph_cases, small_numbers, with_small_weights
 from course_lib.exercises.checker import check, is_blank, require
-from course_lib.exercises.compare import Formula, compare, compare_value
+from course_lib.exercises.compare import Formula, Mistakes, compare, compare_value
 
 
 @check("One GRU step")
@@ -39,11 +39,11 @@ def check_torch_gru(answer: Formula) -> None:
     weights = small_numbers(2, 3, 2, 2) / 4
     inputs = small_numbers(4, 1, 2) / 4
     cases = [{"a": a, "h": h, "W": weights[0], "U": weights[1]} for a, h in inputs.split(2)]
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "this is still the textbook GRU. Two of its lines must change.": partial(
             _gru, reset_first=True, z_keeps=False
         ),
-        "r still acts before U_c. In torch it scales the product h U_c.": partial(
+        "r still acts before U_c. In torch it scales the product U_c h.": partial(
             _gru, reset_first=True
         ),
         "z still weighs the candidate. In torch it is the share that is kept.": partial(
@@ -60,7 +60,7 @@ def check_gate(answer: Formula) -> None:
         {"sender_knows": torch.tensor([sender]), "i_know": torch.tensor([own])}
         for sender, own in product([0.0, 1.0], repeat=2)
     ]
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "a node that already knows is overwritten by a second source.": lambda sender, own: sender,
         "a node loses its number to a sender that knows nothing.": lambda sender, own: 1 - own,
         "open and shut are swapped: z = 1 takes the message.": lambda sender, own: (
@@ -104,7 +104,7 @@ def check_both_ways(answer: Callable[[dgl.DGLGraph, int], Any]) -> None:
         graph = dgl.graph((src, dst), num_nodes=nodes)
         graph.edata["type"] = torch.tensor(types)
         cases.append({"graph": graph, "types": types, "num_types": num_types})
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "a reversed edge has the type of the original, so direction is lost.": (
             lambda graph, _, count: expected(graph, 0)
         ),
@@ -140,7 +140,7 @@ def check_max_gru(layer_class: Callable[[int], nn.Module]) -> None:
     def largest(A: Tensor, h: Tensor) -> Tensor:
         return torch.stack([h[row > 0].amax(dim=0) if row.any() else 0 * h[0] for row in A])
 
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "GRUCell takes (message, state), and yours are the other way round.": lambda A, h: cell(
             h, largest(A, h)
         ),

@@ -6,18 +6,8 @@ from torch import Tensor, nn
 from course_lib.data.convert import adjacency
 from course_lib.exercises.cases import graph_cases, with_small_weights
 from course_lib.exercises.checker import check
-from course_lib.exercises.compare import Formula, compare, compare_value
-from course_lib.exercises.message_passing import mean_of_senders
-
-Mistakes = dict[str, Formula | list[Formula]]
-
-
-def _looped(A: Tensor, weight: float = 1) -> Tensor:
-    return A + weight * torch.eye(len(A))
-
-
-def _both_sides(matrix: Tensor, degree: Tensor, power: float = -0.5) -> Tensor:
-    return degree[:, None] ** power * matrix * degree**power
+from course_lib.exercises.compare import Formula, Mistakes, compare, compare_value
+from course_lib.exercises.formulas import a_hat, both_sides, looped, mean_of_senders
 
 
 @check("One entry of Â")
@@ -25,8 +15,8 @@ def check_edge_weight(answer: float) -> None:
     mistakes = {
         "this uses the degrees without the self-loop. d̃ is d + 1.": 24**-0.5,
         "the square root is missing.": 1 / 36,
-        "this is 1 / d̃ of one end. Both ends count, under a square root.": 1 / 4,
-        "this is 1 / d̃ of one end alone.": 1 / 9,
+        "this is 1 / d̃ of the receiver. Both ends count, under a square root.": 1 / 4,
+        "this is 1 / d̃ of the sender. Both ends count, under a square root.": 1 / 9,
         "that is the divisor. The weight is 1 over it.": 6,
     }
     compare_value(answer, 1 / 6, mistakes, tolerance=5e-3)
@@ -35,20 +25,20 @@ def check_edge_weight(answer: float) -> None:
 @check("Heavier self-loops")
 def check_weighted_loops(answer: Formula) -> None:
     def right(A: Tensor, weight: float) -> Tensor:
-        return _both_sides(_looped(A, weight), A.sum(1) + weight)
+        return both_sides(looped(A, weight), A.sum(1) + weight)
 
     mistakes: Mistakes = {
         "the degrees must count the loop at its full weight.": [
-            lambda A, weight: _both_sides(_looped(A, weight), A.sum(1) + 1),
-            lambda A, weight: _both_sides(_looped(A, weight), A.sum(1)),
+            lambda A, weight: both_sides(looped(A, weight), A.sum(1) + 1),
+            lambda A, weight: both_sides(looped(A, weight), A.sum(1)),
         ],
         "the loop's weight is not used.": lambda A, weight: right(A, 1),
         "this scales one side only. Scale rows and columns, each by 1 / √degree.": [
-            lambda A, weight: _looped(A, weight) / (A.sum(1) + weight)[:, None],
-            lambda A, weight: _looped(A, weight) / (A.sum(1) + weight),
+            lambda A, weight: looped(A, weight) / (A.sum(1) + weight)[:, None],
+            lambda A, weight: looped(A, weight) / (A.sum(1) + weight),
         ],
         "the self-loops are missing from the matrix itself.": (
-            lambda A, weight: _both_sides(A, A.sum(1) + weight)
+            lambda A, weight: both_sides(A, A.sum(1) + weight)
         ),
     }
     graphs = [case["graph"] for case in graph_cases(directed=False, loops=False)]
@@ -64,7 +54,7 @@ def check_walk_layer(layer_class: type[nn.Module]) -> None:
         "the self-loop is missing. Set `self_loops = True` in the class.": mean_of_senders,
         "this is the sum. Take the mean.": lambda A, h: once_looped(A) @ h,
         "this is Â. P divides by the receiver's d̃ alone.": (
-            lambda A, h: _both_sides(once_looped(A), once_looped(A).sum(1)) @ h
+            lambda A, h: both_sides(once_looped(A), once_looped(A).sum(1)) @ h
         ),
         "this divides by the sender's d̃. P divides by the receiver's.": (
             lambda A, h: once_looped(A) / once_looped(A).sum(1) @ h
@@ -78,9 +68,6 @@ def check_kept_apart(layer_class: type[nn.Module]) -> None:
     layer = with_small_weights(layer_class(2, 2))
     W_self, W, bias = (layer.get_parameter(n) for n in ("W_self.weight", "W.weight", "bias"))
 
-    def a_hat(A: Tensor) -> Tensor:
-        return _both_sides(_looped(A), A.sum(1) + 1)
-
     def gcn(A: Tensor, h: Tensor) -> Tensor:
         return a_hat(A) @ h @ W.T + bias
 
@@ -93,7 +80,7 @@ def check_kept_apart(layer_class: type[nn.Module]) -> None:
             lambda A, h: gcn(A, h) + h @ W.T @ W_self.T / (A.sum(1, keepdim=True) + 1).sqrt()
         ),
         "the receiver's 1 / √d̃ and the bias are missing. Build on `super().update(nodes)`.": (
-            lambda A, h: _looped(A) / (A.sum(1) + 1).sqrt() @ h @ W.T + h @ W_self.T
+            lambda A, h: looped(A) / (A.sum(1) + 1).sqrt() @ h @ W.T + h @ W_self.T
         ),
     }
     compare(layer, lambda A, h: gcn(A, h) + h @ W_self.T, mistakes, graph_cases(loops=False))

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from course_lib.data.convert import from_pairs, to_dgl
 from course_lib.exercises.cases import graph_cases, with_small_weights
 from course_lib.exercises.checker import BlankAnswerError, check, is_blank, require
-from course_lib.exercises.compare import Formula, compare
+from course_lib.exercises.compare import Formula, Mistakes, compare
 from course_lib.theory.wl import wl_classes
 
 
@@ -50,7 +50,7 @@ def check_decode(answer: Formula) -> None:
     def wrong_counts(change: Callable[[float, list[int]], list[int]]) -> Formula:
         return lambda code: (_decoded(code)[0], change(code, _decoded(code)[1]))
 
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "the node counts itself among its neighbours. Take f(own) off the whole part.": [
             wrong_counts(lambda code, counts: _digits(int(code))),
             wrong_counts(lambda code, counts: [*_digits(int(code))[:2], int(code) // 100]),
@@ -80,7 +80,7 @@ def check_learned_eps(layer_class: Callable[[int, int], Any]) -> None:
     require(layer.eps.item() == 0, "ε should start at 0, where the layer is GIN-0.")
     with_small_weights(layer).eps.data.fill_(0.25)
     mlp = layer.mlp
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "the node's own weight is 1 + ε, not ε.": lambda A, h: mlp(0.25 * h + A @ h),
         "ε is never used.": lambda A, h: mlp(h + A @ h),
         "1 + ε scales the node's own state, not its neighbours'.": (
@@ -118,7 +118,7 @@ def check_refine_by_set(answer: Formula) -> None:
         return _partition(result)
 
     require(callable(answer), "pass the function itself.")
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "this still counts repeats. A set keeps each colour once.": (
             lambda A, colours: _refined(A, colours, keep=sorted)
         ),

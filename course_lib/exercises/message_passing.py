@@ -8,14 +8,9 @@ from torch import Tensor, nn
 from course_lib.data.convert import adjacency
 from course_lib.exercises.cases import graph_cases, small_numbers
 from course_lib.exercises.checker import check, require
-from course_lib.exercises.compare import Formula, compare, compare_value
+from course_lib.exercises.compare import Formula, Mistakes, compare, compare_value
+from course_lib.exercises.formulas import mean_of_senders
 from course_lib.layers import MessagePassing
-
-
-def mean_of_senders(A: Tensor, h: Tensor) -> Tensor:
-    """A h, with each row of A scaled to sum to 1. An empty row gives 0."""
-    total = A.sum(dim=1, keepdim=True)
-    return A @ h / total.masked_fill(total == 0, 1)
 
 
 @check("Who follows whom")
@@ -39,7 +34,7 @@ def check_difference_message(message: Formula) -> None:
     def own(A: Tensor, h: Tensor) -> Tensor:
         return A.sum(dim=1, keepdim=True) * h
 
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "the sign is reversed: `src` is the sender j, and `dst` the receiver i.": (
             lambda A, h: own(A, h) - A @ h
         ),
@@ -60,7 +55,7 @@ def check_range_reducer(reduce: Formula) -> None:
     def spread(dim: int) -> Formula:
         return lambda mailbox: mailbox.amax(dim) - mailbox.amin(dim)
 
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "this reduces the wrong axis. Messages lie along dim 1.": [spread(0), spread(2)],
         "this is the maximum alone.": lambda mailbox: mailbox.amax(1),
         "this is the minimum less the maximum.": lambda mailbox: -spread(1)(mailbox),
@@ -80,7 +75,7 @@ def check_weighted_mean(answer: Formula) -> None:
 
     cases = [case for case in graph_cases(weights=True) if case["graph"].num_edges()]
     cases += [case | {"w": case["w"] / 8} for case in cases]
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "this is the weighted sum. Divide it by the sum of the weights.": (
             lambda graph, h, w: adjacency(graph, w) @ h
         ),
@@ -99,7 +94,7 @@ def check_weighted_mean(answer: Formula) -> None:
 
 @check("Contrast layer")
 def check_contrast(layer_class: type[nn.Module]) -> None:
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "this subtracts the sum, which is the default reducer. Override `reduce`.": (
             lambda A, h: h - A @ h
         ),

@@ -2,38 +2,64 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
+import dgl
 import torch
 from torch import Tensor
 
 from course_lib.data.convert import adjacency
 from course_lib.exercises.cases import graph_cases, small_numbers
 from course_lib.exercises.checker import check, require
-from course_lib.exercises.compare import Formula, compare, compare_value
+from course_lib.exercises.compare import (
+    Formula,
+    Mistakes,
+    compare,
+    compare_diagnoses,
+    compare_value,
+)
+from course_lib.exercises.formulas import a_hat
 
 
 def _looped_degree(A: Tensor) -> Tensor:
     return A.sum(dim=1) + 1
 
 
-def _a_hat(A: Tensor) -> Tensor:
-    scale = _looped_degree(A).rsqrt()
-    return scale[:, None] * (A + torch.eye(len(A))) * scale
-
-
 def _weighted_mean(weights: Callable[[Tensor], Tensor]) -> Formula:
     return lambda A, h: weights(A) @ h / weights(A).sum()
 
 
+def _in_either_precision(answer: Formula) -> Formula:
+    """The lesson works in float64 and torch in float32, so an answer may assume either."""
+    require(callable(answer), "pass the function itself.")
+
+    def tolerant(*arguments: Any) -> Any:
+        try:
+            return answer(*arguments)
+        except RuntimeError:
+            with suppress(RuntimeError):
+                return answer(*(x.double() if isinstance(x, Tensor) else x for x in arguments))
+            raise
+
+    return tolerant
+
+
 @check("The common row under P")
 def check_common_row(answer: Formula) -> None:
+    tolerant = _in_either_precision(answer)
+
+    def as_vector(graph: dgl.DGLGraph, h: Tensor) -> Any:
+        row = tolerant(graph, h)
+        return row.squeeze(0) if isinstance(row, Tensor) else row  # a 1 × width matrix will do
+
     cases = [
         case
         for case in graph_cases(directed=False, isolated=False, loops=False)
-        if (_a_hat(adjacency(case["graph"])).matrix_power(8) > 0).all()  # connected
+        if (a_hat(adjacency(case["graph"])).matrix_power(8) > 0).all()  # connected
     ]
     right = _weighted_mean(_looped_degree)
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "this is the plain mean, but a hub's row counts for more.": lambda A, h: h.mean(dim=0),
         "the self-loop is missing: the weights are d̃ = d + 1.": _weighted_mean(lambda A: A.sum(1)),
         "√d̃ belongs to Â. Which weighted sum does a step of P leave unchanged?": _weighted_mean(
@@ -45,7 +71,7 @@ def check_common_row(answer: Formula) -> None:
         ],
         "return the one row that all nodes share.": lambda A, h: right(A, h).expand_as(h),
     }
-    compare(answer, right, mistakes, cases)
+    compare(as_vector, right, mistakes, cases)
 
 
 def _differences(A: Tensor, h: Tensor) -> Tensor:
@@ -61,7 +87,7 @@ def check_equal_rows_energy(answer: Formula) -> None:
     def by_degree(A: Tensor, h: Tensor) -> Tensor:
         return _differences(A, h / _looped_degree(A).sqrt()[:, None])
 
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "this grows with the scale of H: divide by Σ d̃_i ‖h_i‖².": _differences,
         "each link is two edges, so the ½ is needed.": lambda A, h: (
             2 * _differences(A, h) / _size(A, h)
@@ -79,7 +105,9 @@ def check_equal_rows_energy(answer: Formula) -> None:
         ],
     }
     cases = graph_cases(directed=False, isolated=False, loops=False)
-    compare(answer, lambda A, h: _differences(A, h) / _size(A, h), mistakes, cases)
+    compare(
+        _in_either_precision(answer), lambda A, h: _differences(A, h) / _size(A, h), mistakes, cases
+    )
 
 
 @check("Steps to a thousandth")
@@ -91,12 +119,12 @@ def check_steps_needed(answer: int) -> None:
         "0.6 is not the slowest: an eigenvalue's size counts, not its sign.": math.ceil(
             steps(0.6**2)
         ),
-        "the energy is a sum of squares, so each step multiplies it by λ².": math.ceil(steps(0.8)),
+        "the energy is a sum of squares, so each step multiplies it by ρ².": math.ceil(steps(0.8)),
         "take the eigenvalue that is largest in size, and square it.": math.ceil(steps(0.6)),
         "one step short: round up.": math.floor(steps(0.8**2)),
     }
     compare_value(
-        answer, math.ceil(steps(0.8**2)), mistakes, hint="find the least whole k with λ^2k ≤ 0.001."
+        answer, math.ceil(steps(0.8**2)), mistakes, hint="find the least whole k with ρ^2k ≤ 0.001."
     )
 
 
@@ -120,12 +148,12 @@ def check_appnp_limit(answer: Formula) -> None:
         return solution
 
     cases = [
-        {"A_hat": _a_hat(adjacency(case["graph"])), "first": case["h"], "alpha": alpha}
+        {"A_hat": a_hat(adjacency(case["graph"])), "first": case["h"], "alpha": alpha}
         for case in graph_cases(directed=False, loops=False)
         for alpha in (0.25, 0.1)
     ]
     cases.append({"A_hat": cases[-1]["A_hat"], "first": small_numbers(6, 3), "alpha": 0.75})
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "the factor α in front of H⁰ is missing.": lambda A, h, a: resolvent(A, h, 1 - a),
         "α and 1 − α are swapped: α goes with H⁰.": lambda A, h, a: (1 - a) * resolvent(A, h, a),
         "this is one step. Find the H that a step leaves unchanged.": lambda A, h, a: (
@@ -135,7 +163,9 @@ def check_appnp_limit(answer: Formula) -> None:
             a * resolvent(A, h, a - 1)
         ),
     }
-    compare(answer, lambda A, h, a: a * resolvent(A, h, 1 - a), mistakes, cases)
+    compare(
+        _in_either_precision(answer), lambda A, h, a: a * resolvent(A, h, 1 - a), mistakes, cases
+    )
 
 
 @check("Diagnosis")
@@ -145,12 +175,8 @@ def check_diagnosis(answer: dict[str, str]) -> None:
         "B": ("smoothing", "it has the weights of a model that works, and its rows have merged."),
         "C": ("overfitting", "it fits its training nodes, and its rows are still distinct."),
     }
-    options = sorted(cause for cause, _ in causes.values())
     require(
         isinstance(answer, dict) and answer.keys() == causes.keys(),
         'give a dict with the keys "A", "B" and "C".',
     )
-    for model, (cause, evidence) in causes.items():
-        given = str(answer[model]).strip().lower().replace("-", "").replace("oversmooth", "smooth")
-        require(given in options, f"for {model}, choose one of {', '.join(options)}.")
-        require(given == cause, f"look at {model} again: {evidence}")
+    compare_diagnoses(answer, causes)

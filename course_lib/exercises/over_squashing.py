@@ -1,4 +1,4 @@
-"""The checks of lesson 8."""
+"""Checks for lesson 8."""
 
 import dgl
 import numpy as np
@@ -8,8 +8,15 @@ from torch import Tensor
 
 from course_lib.data.convert import adjacency
 from course_lib.exercises.cases import graph_cases
-from course_lib.exercises.checker import check, require
-from course_lib.exercises.compare import Formula, compare, compare_value
+from course_lib.exercises.checker import check
+from course_lib.exercises.compare import (
+    Formula,
+    Mistakes,
+    compare,
+    compare_diagnoses,
+    compare_value,
+)
+from course_lib.exercises.formulas import laplacian
 
 
 @check("Nodes in reach")
@@ -41,7 +48,7 @@ def check_layers_needed(answer: Formula) -> None:
         for case in graph_cases()
         for source in range(case["graph"].num_nodes())
     ]
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "these are distances to the source. The mark travels away from it: reverse the graph.": (
             lambda A, source: _farthest(_hops(A.T)[source])
         ),
@@ -55,20 +62,12 @@ def check_layers_needed(answer: Formula) -> None:
 
 @check("Diagnosis")
 def check_diagnosis(a: str, b: str, c: str) -> None:
-    failures = ["under-reaching", "over-smoothing", "over-squashing"]
-    cases = [
-        ("A", a, "over-squashing", "the signal arrives and the states differ, but width helps."),
-        ("B", b, "under-reaching", "a Jacobian of exactly 0 means that nothing arrives at all."),
-        ("C", c, "over-smoothing", "its energy has collapsed, and fewer layers help."),
-    ]
-    for model, answer, expected, clue in cases:
-        given = str(answer).strip().lower()
-        require(given in failures, f"for {model}, answer one of: {', '.join(failures)}.")
-        require(given == expected, f"look at {model} again: {clue}")
-
-
-def _laplacian(A: Tensor) -> Tensor:
-    return A.sum(dim=1).diag() - A
+    causes = {
+        "A": ("over-squashing", "the signal arrives and the states differ, but width helps."),
+        "B": ("under-reaching", "a Jacobian of exactly 0 means that nothing arrives at all."),
+        "C": ("over-smoothing", "its energy has collapsed, and fewer layers help."),
+    }
+    compare_diagnoses({"A": a, "B": b, "C": c}, causes)
 
 
 def _pairwise(M: Tensor, cross: int = 2) -> Tensor:
@@ -80,17 +79,17 @@ def check_resistances(answer: Formula) -> None:
     matrices = [adjacency(c["graph"]).double() for c in graph_cases(directed=False, loops=False)]
     cases = [{"A": A} for A in matrices if len(A) > 1 and connected_components(A)[0] == 1]
     pinv = torch.linalg.pinv
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "these are hop counts. Two routes side by side conduct better than one.": _hops,
         "the product has two cross terms, at (i, j) and at (j, i).": (
-            lambda A: _pairwise(pinv(_laplacian(A)), cross=1)
+            lambda A: _pairwise(pinv(laplacian(A)), cross=1)
         ),
         "this uses L itself. The formula needs its pseudo-inverse.": (
-            lambda A: _pairwise(_laplacian(A))
+            lambda A: _pairwise(laplacian(A))
         ),
-        "this is L⁺. Each resistance combines four of its entries.": lambda A: pinv(_laplacian(A)),
+        "this is L⁺. Each resistance combines four of its entries.": lambda A: pinv(laplacian(A)),
     }
-    compare(answer, lambda A: _pairwise(pinv(_laplacian(A))), mistakes, cases)
+    compare(answer, lambda A: _pairwise(pinv(laplacian(A))), mistakes, cases)
 
 
 @check("Curvature of a bridge")
@@ -117,7 +116,7 @@ def check_virtual_node(answer: Formula) -> None:
         result = answer(graph)
         return adjacency(result) if isinstance(result, dgl.DGLGraph) else result
 
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "the new node only listens. It must send to every node too.": (
             lambda A: _with_hub(A, sends=0)
         ),

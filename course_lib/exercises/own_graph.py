@@ -7,7 +7,7 @@ from torch import Tensor
 
 from course_lib.exercises.cases import graph_cases
 from course_lib.exercises.checker import check
-from course_lib.exercises.compare import Formula, compare, compare_value
+from course_lib.exercises.compare import Formula, Mistakes, compare, compare_value
 
 Scores = dict[str, list[float]]
 
@@ -21,7 +21,7 @@ def check_chance(answer: Formula) -> None:
     def paired(first: Tensor, second: Tensor, label: Tensor) -> Tensor:
         return _class_shares(first, label) @ _class_shares(second, label)
 
-    mistakes: dict[str, Formula | list[Formula]] = {
+    mistakes: Mistakes = {
         "this is the homophily itself. Chance ignores who is linked to whom.": (
             lambda A, label: A[label[:, None] == label].sum() / A.sum()
         ),
@@ -50,7 +50,7 @@ def check_conductance(answer: Formula) -> None:
     def conductance(A: Tensor, side: Tensor) -> Tensor:
         return across(A, side) / min(A[side].sum(), A[~side].sum())
 
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "each link is two edges, and you counted both.": lambda A, side: 2 * conductance(A, side),
         "divide by the smaller sum of degrees, which may be that of the other side.": (
             lambda A, side: across(A, side) / A[side].sum()
@@ -72,7 +72,7 @@ def check_report(answer: Formula) -> None:
     def reporting(choose_on: Scores, report: Scores, summary: Formula = fmean) -> float:
         return fmean(report[max(choose_on, key=lambda name: summary(choose_on[name]))])
 
-    mistakes: dict[str, Formula] = {
+    mistakes: Mistakes = {
         "this chooses on the test set, so the figure flatters. Choose on validation.": (
             lambda validation, test: reporting(test, test)
         ),

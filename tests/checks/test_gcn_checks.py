@@ -1,3 +1,4 @@
+import dgl.function as fn
 import pytest
 import torch
 
@@ -69,3 +70,16 @@ def senders(compare, mean=True):
 def test_verdicts(check, answer, expected):
     verdict = check.verdict(answer)
     assert expected in verdict.mark + verdict.message
+
+
+def test_an_error_from_dgl_loses_its_clock_time_and_source_file():
+    def sends_booleans(graph, label):
+        def message(edges):
+            return {"m": edges.src["label"] == edges.dst["label"]}
+
+        graph.ndata["label"], graph.ndata["share"] = label, torch.zeros(len(label))
+        graph.update_all(message, fn.mean("m", "share"))
+        return graph.ndata["share"]
+
+    message = checks.check_like_minded.verdict(sends_booleans).message
+    assert message.startswith("your code raised DGLError: Feature data must be float type")

@@ -49,7 +49,7 @@ CASES = {
             "must score 0": scale_free_energy,
         },
     ),
-    checks.check_steps_needed: (16, {"its sign": 7, "λ²": 31, "round up": 15, "square it": 14}),
+    checks.check_steps_needed: (16, {"its sign": 7, "ρ²": 31, "round up": 15, "square it": 14}),
     checks.check_hub_on_leaf: (0.35, {"at the hub": 0.14, "stay put": 0, "stay there": 0.25}),
     checks.check_appnp_limit: (
         iterated,
@@ -79,3 +79,19 @@ def test_accepts_a_solution_and_names_each_mistake(check):
     for advice, wrong in mistakes.items():
         verdict = check.verdict(wrong)
         assert verdict.mark == "✗" and advice in verdict.message
+
+
+def test_accepts_either_precision_and_a_row_as_a_matrix():
+    def in_float64(graph, h):
+        d_tilde = graph.in_degrees().double()[None] + 1
+        return d_tilde @ h / d_tilde.sum()
+
+    def solved_in_float64(A_hat, first, alpha):
+        identity = torch.eye(len(A_hat), dtype=torch.float64)
+        return alpha * torch.linalg.solve(identity - (1 - alpha) * A_hat, first)
+
+    assert checks.check_common_row.verdict(in_float64).mark == "✓"
+    assert checks.check_common_row.verdict(weighted(lambda d: d.float() + 1)).mark == "✓"
+    assert checks.check_appnp_limit.verdict(solved_in_float64).mark == "✓"
+    misshapen = checks.check_common_row.verdict(lambda graph, h: torch.ones(1, 9) @ h)
+    assert "cannot be multiplied" in misshapen.message

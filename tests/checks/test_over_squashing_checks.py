@@ -51,6 +51,7 @@ RIGHT = [
     (checks.check_reach, [len(nx.ego_graph(three_trees, 93, 4))]),
     (checks.check_layers_needed, [lambda g, source: farthest(hops_to(g.reverse(), source))]),
     (checks.check_diagnosis, ["Over-squashing ", REACHING, SMOOTHING]),
+    (checks.check_diagnosis, ["squashing", "under reaching", "oversmoothing"]),
     (checks.check_resistances, [by_networkx(nx.resistance_distance)]),
     (checks.check_bridge, [balanced_forman(to_dgl(nx.barbell_graph(10, 0)), [(9, 10)]).item()]),
     (checks.check_virtual_node, [hub(1, 1)]),
