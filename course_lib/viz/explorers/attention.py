@@ -32,7 +32,7 @@ from course_lib.viz import (
     circle_layout,
     layout,
 )
-from course_lib.viz.graphs import structure
+from course_lib.viz.explorers.message_passing import node_labels
 
 SHIFTS = {"−2": -2.0, "−1": -1.0, "0": 0.0, "+1": 1.0, "+2": 2.0}
 SHOWN_COLUMNS = 3
@@ -113,7 +113,7 @@ def weights_explorer(
 
     `columns` names the leading features, which are the ones on offer; by default, three.
     """
-    positions, labels = layout(graph), _labels(graph, names)
+    positions, labels = layout(graph), node_labels(graph, names)
     layer, h = deepcopy(layer).eval(), h.detach().clone()
     before = trace(layer, graph, h)
     heads = attention_weights(before).shape[1]
@@ -147,8 +147,8 @@ def weights_explorer(
                 title=f"Beside each node: {', '.join(columns)}",
                 positions=positions,
                 names=names,
-                groups=["changed" if i == node else None for i in range(len(labels))],
-                palette={"changed": "yellow"},
+                groups=["node to change" if i == node else None for i in range(len(labels))],
+                palette={"node to change": "yellow"},
                 notes=[n if len(notes) <= 15 or i == node else "" for i, n in enumerate(notes)],
             ),
             Chart(
@@ -201,7 +201,7 @@ def matrix_explorer(
             f"the complete graph on {graph.num_nodes():,} nodes is too large to draw (at most"
             f" {MAX_MATRIX_NODES}): cut a part out with course_lib.viz.neighbourhood"
         )
-    labels, layer = _labels(graph, names), deepcopy(layer).eval()
+    labels, layer = node_labels(graph, names), deepcopy(layer).eval()
     count, h = len(labels), h.detach().clone()
     heads = attention_weights(trace(layer, graph, h)).shape[1]
     hops = shortest_path(sparse_adjacency(graph).T, unweighted=True)  # [j, i]: from j to i
@@ -307,13 +307,6 @@ def lookup_explorer(models: Mapping[str, nn.Module], values: Sequence[int]) -> E
         draw,
         {f"{name}, last query": {"model": name, "node": size - 1} for name in models},
     )
-
-
-def _labels(graph: dgl.DGLGraph, names: Sequence[str] | None) -> list[str]:
-    count = structure(graph).num_nodes
-    if names is not None and len(names) != count:
-        raise ValueError(f"{len(names)} names were given for {count} nodes")
-    return list(map(str, range(count) if names is None else names))
 
 
 def _head_control(heads: int) -> dict[str, Choice]:

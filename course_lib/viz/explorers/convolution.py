@@ -76,6 +76,7 @@ def rebuilt_picture(picture: Tensor) -> Explorer:
     _, basis = fourier_basis(grid(*picture.shape))
     coefficients, pixels = basis.T @ picture.flatten().float(), picture.numel()
     counts = sorted(set(np.geomspace(1, pixels, 26).round().astype(int).tolist()))
+    tenth = min(counts, key=lambda count: abs(count - pixels / 10))
     grey = Scale(low=0, high=1, kind="grey")
 
     def draw(k: int) -> Scene:
@@ -95,7 +96,7 @@ def rebuilt_picture(picture: Tensor) -> Explorer:
     return Explorer(
         "A picture from waves",
         "Start at 1 and press play. How many waves does it take to recognise the picture?",
-        {"k": Slider("Eigenvectors", counts, value=counts[len(counts) * 2 // 3], play=True)},
+        {"k": Slider("Eigenvectors", counts, value=tenth, play=True)},
         draw,
         presets={"Only the mean": {"k": 1}, "All of them": {"k": pixels}},
     )

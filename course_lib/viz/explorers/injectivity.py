@@ -31,6 +31,7 @@ from course_lib.viz import (
     Slider,
     Strong,
 )
+from course_lib.viz.explorers.precision import float64_by_default
 from course_lib.viz.graphs import structure
 
 MAX_LISTED_COLOURS = 16
@@ -150,7 +151,8 @@ def _states(model: nn.Module, pair: Sequence[dgl.DGLGraph]) -> list[Tensor]:
     if features[0].shape[1:] != features[1].shape[1:]:
         raise ValueError('the two graphs need the same number of columns in ndata["feat"]')
     x = torch.cat(features).double()
-    rounds = trace_all(model, joined_graph(pair), x)
+    with float64_by_default():
+        rounds = trace_all(model, joined_graph(pair), x)
     # What the next round takes in has been through the model's σ.
     return [x, *(seen.inputs for seen in rounds[1:]), rounds[-1].outputs.reshape(len(x), -1)]
 

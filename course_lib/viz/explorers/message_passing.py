@@ -30,6 +30,13 @@ SHOWN_COLUMNS = 3
 SHOWN_MESSAGES = 4
 
 
+def node_labels(graph: dgl.DGLGraph, names: Sequence[str] | None) -> list[str]:
+    count = structure(graph).num_nodes
+    if names is not None and len(names) != count:
+        raise ValueError(f"{len(names)} names were given for {count} nodes")
+    return list(map(str, range(count) if names is None else names))
+
+
 def _number(value: float) -> str:
     return f"{round(value, 2):z.4g}"
 
@@ -102,8 +109,8 @@ def step_through(
     names: Sequence[str] | None = None,
 ) -> Explorer:
     """Message, aggregate and update at one node, for a layer or a choice of named layers."""
-    count = structure(graph).num_nodes
-    labels = list(map(str, range(count) if names is None else names))
+    labels = node_labels(graph, names)
+    count = len(labels)
     named = layers if isinstance(layers, Mapping) else {type(layers).__name__: layers}
     steps = {name: trace(layer, graph, h) for name, layer in named.items()}
     reducers = {name: _reducer_name(step) for name, step in steps.items()}

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from course_lib.layers.wiring import checked_edges
+from course_lib.layers.guards import checked_edges
 from course_lib.theory.influence import influence
 from course_lib.theory.smoothing import (
     leading_share,
@@ -44,6 +44,7 @@ from course_lib.viz import (
     Slider,
     layout,
 )
+from course_lib.viz.explorers.precision import float64_by_default
 
 DEPTHS = (0, 1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128)
 WALK_LENGTHS = (1, 2, 3, 4, 6, 8)
@@ -117,7 +118,8 @@ def depth_slider(
     def descent(layer: str, remedy: str) -> _Descent:
         with seeded(seed), torch.no_grad():
             seen = drop_links(graph, 0.5) if remedy == "DropEdge" else graph
-            deeper = REMEDIES[remedy](*built[layer]).double().states(seen, x)[:-1]
+            with float64_by_default():
+                deeper = REMEDIES[remedy](*built[layer]).double().states(seen, x)[:-1]
         states = list(takewhile(lambda h: h.isfinite().all(), [x, *deeper]))
         energies = (scale_free_energies(graph, states, mean) for mean in (False, True))
         return _Descent(seen, states, *energies)

@@ -36,8 +36,9 @@ from course_lib.viz.values import label
 
 UNROLLED_LAYERS = 3
 MAX_COPIES = 150
-BOTTOM_SIZE = 0.8  # the bottom row is the most crowded, and its triangles are wider than circles
+BOTTOM_SIZE = 0.85  # the bottom row is the most crowded
 HOPS = ["receiver", "1 hop", "2 hops", "3 hops"]
+PALETTE = HOPS[::-1]  # the farthest nodes are drawn smallest, so they get the roomiest shapes
 CHART_LAYERS = 30
 
 
@@ -63,7 +64,12 @@ def unrolled(
         )
         return Scene(
             GraphView(
-                graph, groups=groups, palette=HOPS, rings=[node], faded=hops > layers, title="Graph"
+                graph,
+                groups=groups,
+                palette=PALETTE,
+                rings=[node],
+                faded=hops > layers,
+                title="Graph",
             ),
             GraphView(
                 tree,
@@ -72,7 +78,7 @@ def unrolled(
                 names=copies,
                 sizes=[1.0] * (len(copies) - len(rows[-1])) + [BOTTOM_SIZE] * len(rows[-1]),
                 groups=[groups[original] for original in copies],
-                palette=HOPS,
+                palette=PALETTE,
                 legend=False,
                 title="Computation tree" + cut_short * " (the next row is too wide to draw)",
             ),
@@ -166,7 +172,7 @@ def rewiring(
             ),
             Chart(
                 *compared(before.rate**layers, now.rate**layers),
-                title="Left unsmoothed, λᵏ",
+                title="Left unsmoothed, ρᵏ",
                 x_label="layers k",
                 y_range=(0, 1),
             ),
