@@ -146,14 +146,14 @@ checks.check_news_graph(news_graph)
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What happens in one round?
 #
-# Each node has a **state** $h_i$, at first its features $x_i$. An edge may have features $e_{ij}$.
-# A **round** of message passing has three steps, and all nodes take them at once.
+# Each node has a **state** $h_i$, at first its features $x_i$. Its size is the **width**. An
+# edge may have features $e_{ij}$. A **round** has three stages, and all nodes take them at once.
 #
-# | Step | Formula | In words |
+# | Stage | Formula | In words |
 # |---|---|---|
-# | **Message** | $m_{ij} = M(h_i, h_j, e_{ij})$ | An edge carries a vector |
+# | **Message** | $m_{ij} = \operatorname{message}(h_i, h_j, e_{ij})$ | An edge carries a vector |
 # | **Aggregate** | $a_i = \operatorname{reduce}_{j \in N(i)} m_{ij}$ | A node merges them |
-# | **Update** | $h_i' = U(h_i, a_i)$ | A node changes its state |
+# | **Update** | $h_i' = \operatorname{update}(h_i, a_i)$ | A node changes its state |
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # The simplest choice copies, $m_{ij} = h_j$, and sums. The update has weights to learn, the same
@@ -177,12 +177,13 @@ for i in range(9):
         a_i += X[j]  # message and aggregate
     by_hand[i] = torch.relu(W_self @ X[i] + W_neigh @ a_i + b)  # update
 
-claim("Ana's aggregate is [10, 8], so her new state is [4, 5]", by_hand[ANA].tolist() == [4, 5])
+claim("Ana's aggregate is [10, 8]", (A @ X)[ANA].tolist() == [10, 8])
+claim("So her new state is [4, 5]", by_hand[ANA].tolist() == [4, 5])
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# DGL runs those loops for us. We give `update_all` one function per step. Each works on many
-# edges or nodes at a time, and returns a dict of tensors. What one step returns, the next can read:
-# a node's messages arrive in its **mailbox**.
+# DGL runs those loops for us. We give `update_all` one function per stage. Each works on many
+# edges or nodes at a time, and returns a dict of tensors. What one stage returns, the next can
+# read: a node's messages arrive in its **mailbox**.
 
 
 # %%
@@ -199,8 +200,8 @@ def update(nodes):
 
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# Common steps also come as **built-ins**, in which `u` is the sender and `e` the edge. And with the
-# states as the rows of $H$, the whole round is one line of matrix algebra:
+# Common stages also come as **built-ins**, in which `u` is the sender and `e` the edge. And with
+# the states as the rows of $H$, the whole round is one line of matrix algebra:
 #
 # $$H' = \sigma(H W_\text{self}^\top + A H W_\text{neigh}^\top + b)$$
 
@@ -220,7 +221,8 @@ ways = [with_python, with_builtins, with_matrices]
 claim("Loops, Python functions, built-ins and matrices agree", all(map(by_hand.equal, ways)))
 
 # %% [markdown] slideshow={"slide_type": "skip"}
-# Papers store $W$ already transposed and write $HW$. From now on, so do we in matrix formulas.
+# Papers store $W$ already transposed and write $HW$. So do we, in matrix formulas. For one node
+# we keep $W h_i$. Both mean the same linear map.
 #
 # The course's `BasicLayer` is this round without $\sigma$, which we put between layers instead.
 # Give it our weights, and it can drive an explorer. The numbers that you see are the ones that the
@@ -253,7 +255,7 @@ step_through(layers, graph, X, names)
 # |---|---|---|
 # | Copy | $h_j$ | All alike |
 # | Degree-normalised | $h_j / \sqrt{d_i d_j}$ | Those with few other contacts |
-# | Edge-weighted | $e_{ij}\, h_j$ | Those who call often |
+# | Edge-weighted | $w_{ij}\, h_j$ | Those who call often: $w_{ij}$ is the edge's weight |
 # | Attention-weighted | $\alpha_{ij}\, h_j$ | Those whose state scores highest |
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -316,8 +318,10 @@ checks.check_difference_message(difference_message)
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What makes a good aggregator?
 #
+# The function that merges the messages is the **aggregator**, or in DGL's word the **reducer**.
+#
 # Dee gets one message and Bo gets three, yet both use the same update. So the aggregate needs a
-# **fixed length**. And a graph does not put a node's neighbours in any order, so the aggregate
+# **fixed width**. And a graph does not put a node's neighbours in any order, so the aggregate
 # must be **order-free**.
 #
 # **Predict.** We list the same edges backwards. Which of *sum*, *mean*, *max* and *take the first
@@ -414,7 +418,7 @@ def seconds(message, reduce):
 
 slow, fast = seconds(message, reduce_sum), seconds(fn.copy_u("h", "m"), fn.sum("m", "agg"))
 print(f"Python {measured(1000 * slow, '.0f')} ms, built-ins {measured(1000 * fast, '.1f')} ms")
-claim("The built-ins are faster", fast < slow)
+claim("The built-ins are at least twice as fast", 2 * fast < slow)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # **Exercise 4.** Compute the mean of each node's neighbours, weighted by the edge weights `w`:
@@ -451,7 +455,7 @@ checks.check_weighted_mean(weighted_mean)
 #   + W_\text{neigh}\, \frac{1}{d_i} \sum_{j \in N(i)} h_j + b\Big)$$
 #
 # The course's layers all extend `MessagePassing`, which makes the `update_all` call. A fourth
-# method, `prepare`, runs first and stores what the three steps will read.
+# method, `prepare`, runs first and stores what the three stages will read.
 
 # %% slideshow={"slide_type": "slide"}
 show_source(SAGELayer)
@@ -513,8 +517,8 @@ club = karate()
 receptive_field(SAGELayer(4, 4), club, torch.randn(34, 4))
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# Each round crosses one link. After $k$ rounds, $j$ can reach $i$ if a path of at most $k$ links
-# joins them, which is when $(A + I)^k$ has a positive entry at $i, j$.
+# Each round crosses one link, or **hop**. After $k$ rounds, $j$ can reach $i$ if they are at most
+# $k$ hops apart, which is when $(A + I)^k$ has a positive entry at $i, j$.
 
 # %%
 step = adjacency(club) + torch.eye(34)
@@ -551,6 +555,7 @@ checks.check_rounds_needed(rounds_needed)
 # %% [markdown] slideshow={"slide_type": "skip"}
 # ## Read on
 #
+# - `docs/reference.md`: the notation and every model of the course, on one page.
 # - `course_lib/layers/base.py`, or `show_source(MessagePassing)`: the class under every layer here.
 # - Gilmer and others, *Neural Message Passing for Quantum Chemistry* (2017), which named the
 #   framework.
