@@ -290,7 +290,8 @@ def commute(X, Y):  # symmetric matrices share a basis of eigenvectors exactly i
     return close(X @ Y, Y @ X)
 
 
-A_sym, L_sym = sym(A), torch.eye(34) - sym(A)
+inverse_root = A.sum(dim=1).rsqrt().diag()
+A_sym, L_sym = sym(A), inverse_root @ L @ inverse_root
 claim(
     "On the cycle, where all degrees are equal, A and L commute", commute(adjacency(ring), L_ring)
 )
@@ -306,14 +307,16 @@ claim(
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # Symmetric matrices share a basis of eigenvectors exactly if they commute. $A$ and $L$ do so only
-# if, in each connected piece, all degrees are equal. $A_\text{sym}$ and $L_\text{sym}$ always do.
+# if, in each **component** (connected piece), all degrees are equal. $A_\text{sym}$ and
+# $L_\text{sym}$ always do.
 # Their spectra lie in $[-1, 1]$ and $[0, 2]$, and from here on our waves are theirs.
 #
 # It is sometimes said that $L$ holds more information than $A$. It does not: if no node links to
 # itself, each can be read off the other.
 
 # %%
-claim("A is L's off-diagonal, negated", A.equal(L.diag().diag() - L))
+theirs = torch.tensor(nx.laplacian_matrix(to_networkx(club), weight=None).toarray()).float()
+claim("A is networkx's L off the diagonal, negated", A.equal(theirs.diag().diag() - theirs))
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Can we learn a filter, wave by wave?
