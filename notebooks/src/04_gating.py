@@ -79,15 +79,15 @@ figure(
 # gate has to **depend on what arrives**, so we let the network compute it.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# The **gated recurrent unit** (GRU) takes an input $a$ and a state $h$, both row vectors. It has a
-# gate for each **channel** (entry) of $h$. Here $\sigma$ is the sigmoid, $\odot$ multiplies entry
-# by entry, and each $W$ and $U$ is learned. We leave out the biases.
+# The **gated recurrent unit** (GRU) takes an input $a$ and a state $h$. It has a gate for each
+# **channel** (entry) of $h$. The sign $\odot$ multiplies entry by entry, and each $W$ and $U$ is
+# learned. We leave out the biases. In code a state is a row, so $W a$ is `a @ W`.
 #
 # | Part | Formula | Decides |
 # |---|---|---|
-# | **Reset gate** | $r = \sigma(a W_r + h U_r)$ | How much of $h$ the candidate sees |
-# | **Update gate** | $z = \sigma(a W_z + h U_z)$ | How much of $h$ is replaced |
-# | **Candidate** | $c = \tanh(a W_c + (r \odot h)\, U_c)$ | What replaces it |
+# | **Reset gate** | $r = \operatorname{sigmoid}(W_r a + U_r h)$ | How much of $h$ is read |
+# | **Update gate** | $z = \operatorname{sigmoid}(W_z a + U_z h)$ | How much of $h$ is replaced |
+# | **Candidate** | $c = \tanh(W_c a + U_c (r \odot h))$ | What replaces it |
 # | New state | $h' = (1 - z) \odot h + z \odot c$ | |
 
 
@@ -153,7 +153,7 @@ claim("They agree once U_c cannot mix the channels", gaps[2] < 1e-5)
 # %% [markdown] slideshow={"slide_type": "slide"}
 # | | Textbook | `nn.GRUCell` |
 # |---|---|---|
-# | The reset gate acts | before $U_c$: $(r \odot h)\, U_c$ | after it: $r \odot (h U_c + b)$ |
+# | The reset gate acts | before $U_c$: $U_c (r \odot h)$ | after it: $r \odot (U_c h + b)$ |
 # | $z$ is the share that is | replaced | kept |
 #
 # The reset makes it a different function. The meaning of $z$ is only a convention.
@@ -191,18 +191,17 @@ checks.check_torch_gru(torch_gru)
 # each step a node receives one aggregate, and its GRU decides what to do with it. This is the
 # **gated graph neural network** (GGNN).
 #
-# $$a_i = \sum_{j \in N(i)} (W h_j + b), \qquad h_i' = \operatorname{GRU}(h_i, a_i)$$
+# $$a_i = \sum_{j \in N(i)} (W h_j + b), \qquad h_i' = \operatorname{GRU}(a_i, h_i)$$
 
 # %% slideshow={"slide_type": "slide"}
 show_source(GGNNLayer.prepare, GGNNLayer.message, GGNNLayer.update)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
-# The formula names the state first, but `gru` and torch take it second. Its $W$ makes the message,
-# and is not one of the GRU's.
+# The $W$ in that formula makes the message, and is not one of the GRU's.
 #
 # The reducer is the sum. `from_message` holds the three $W$ of the GRU and `from_state` the three
 # $U$. `reset_gate` and `update_gate` are sigmoids. The layer resets after $U_c$, as torch does,
-# and keeps our meaning of $z$: its `h + z * (c - h)` is $(1 - z)\,h + z\,c$.
+# and keeps our meaning of $z$.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # A GCN has new weights in each layer. A GGNN **shares one set across all steps**, so we can choose
@@ -237,8 +236,7 @@ figure(
 #
 # $$h_i' = \sigma\Big(W_\text{self}\, h_i + W_\text{neigh} \sum_{j \in N(i)} h_j + b\Big)$$
 #
-# Here $\sigma$ is any non-linearity: we try tanh and ReLU.
-# All three share their weights across steps.
+# For $\sigma$ we try tanh and ReLU. All three share their weights across steps.
 
 
 # %%
@@ -259,7 +257,7 @@ rivals = {
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # All get the same width, data, optimiser and number of updates. They train for 5 steps, on graphs
-# that reach 4 **hops** (edges) from the source. The loss covers every step: after $k$ steps,
+# that reach 4 hops from the source. The loss covers every step: after $k$ steps,
 # exactly the nodes within $k$ hops of the source should say yes, with a score above 0.
 
 
@@ -343,6 +341,25 @@ sizes = {name: max(map(largest_state, models)) for name, models in reachers.item
 table(["", "Largest state after 16 steps"], [(n, measured(s, ".1e")) for n, s in sizes.items()])
 claim("ReLU states grow past 1,000", sizes["ungated, ReLU"] > 1000)
 claim("GGNN states stay within [−1, 1]", sizes["GGNN"] <= 1 + 1e-6)
+
+# %% [markdown] slideshow={"slide_type": "skip"}
+# Why does the GGNN fall short, often by the very same amount on every seed? Its states are
+# bounded, so in a sum one yes can be **outvoted** by two noes. The news then stops at that node,
+# and those behind it never hear. Short graphs seldom hold such a node, so training hardly minds. To
+# test this, we mark the nodes that a plain vote among the senders never reaches.
+
+# %% slideshow={"slide_type": "skip"}
+longest = long_graphs[32]
+by_vote, reachable = longest.ndata["distance"] == 0, longest.ndata["label"] == 1
+for _ in range(32):
+    by_vote = by_vote | (dgl.ops.copy_u_mean(longest, by_vote.float()) >= 0.5)
+outvoted = reachable & ~by_vote
+
+answers = [model(longest, longest.ndata["feat"], steps=32)[-1] > 0 for model in reachers["GGNN"]]
+wrong = torch.stack(answers) != reachable
+there, elsewhere = (wrong[:, nodes].float().mean() for nodes in (outvoted, ~outvoted))
+print(f"Wrong on {measured(there, '.0%')} of those, and {measured(elsewhere, '.0%')} of the rest")
+claim("The GGNN errs at least twice as often where a vote fails", there >= 2 * elsewhere)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## When does a gate earn its place?
@@ -698,7 +715,7 @@ claim("With the max reducer, the GGNN is above 95% at 32 hops", scored["Max redu
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # The maximum suits this task: "does any sender say yes?" has the same answer for one such sender
-# as for four, and a sum does not. For the rest, one seed each is too few to rank them.
+# as for four, so a yes cannot be outvoted. For the rest, one seed each is too few to rank them.
 #
 # NeuroSAT, a network for logical formulas, combines MLP messages with layer-normalised LSTMs. It
 # solves larger problems than it was trained on by running for more steps.
@@ -741,6 +758,8 @@ checks.check_max_gru(MaxGRULayer)
 # - Gates pay when a node must take in one thing and hold on to another.
 # - Edge types give each relation, and each direction, its own message.
 # - `nn.GRUCell` resets after $U_c$, and takes (message, state).
+#
+# Lesson 5 turns from the update to the reducer, and asks what it forgets.
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # ## Read on
@@ -749,6 +768,6 @@ checks.check_max_gru(MaxGRULayer)
 #   [Gated Graph Sequence Neural Networks](https://arxiv.org/abs/1511.05493). The GGNN, bAbI, and
 #   networks that output a sequence.
 # - Chung, Gulcehre, Cho and Bengio (2014),
-#   [Empirical Evaluation of Gated Recurrent Neural Networks on Sequence Modeling](https://arxiv.org/abs/1412.3555).
-#   The GRU, the LSTM and plain tanh units compared.
+# [Empirical Evaluation of Gated Recurrent Neural Networks on Sequence
+# Modeling](https://arxiv.org/abs/1412.3555). The GRU, the LSTM and plain tanh units compared.
 # - Selsam and others (2019), *Learning a SAT Solver from Single-Bit Supervision*. NeuroSAT.
