@@ -116,7 +116,8 @@ proportions = {tuple(m.count(colour) / len(m) for colour in range(3)) for m in s
 claim("One-hot: the mean has a value per mix of proportions", means["one-hot"] == len(proportions))
 claim("One-hot: max has a value per set", maxes["one-hot"] == len(set(map(frozenset, small))))
 claim("One-hot: sum > mean > max", sums["one-hot"] > means["one-hot"] > maxes["one-hot"])
-claim("Only the one-hot sum is injective", [c for c in CODES if sums[c] == 83] == ["one-hot"])
+injective = [(name, code) for name in reducers for code in CODES if distinct[name][code] == 83]
+claim("Only the one-hot sum is injective", injective == [("sum", "one-hot")])
 claim("On raw numbers the mean keeps more apart than the sum", means["numbers"] > sums["numbers"])
 
 # %%
@@ -414,8 +415,9 @@ wl_beside_network(networks)
 # Your own layer and graphs work too: `wl_beside_network(random_network(MyLayer), first, second)`.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# No number of rounds is enough. Equal counts mean "cannot tell", not "isomorphic". This matters in
-# chemistry: decalin and bicyclopentyl are different molecules, both C₁₀H₁₈.
+# For the hexagon and the triangles, no number of rounds is enough. Equal counts mean "cannot tell",
+# not "isomorphic". This matters in chemistry:
+# decalin and bicyclopentyl are different molecules, both C₁₀H₁₈.
 
 
 # %% slideshow={"slide_type": "skip"}
@@ -688,6 +690,8 @@ claim("Every one of these intervals includes zero", (leads.mean(dim=1).abs() < m
 # - 1-WL bounds message passing. Injective functions and enough layers reach the bound.
 # - 1-WL confuses a hexagon with two triangles. Lesson 10 goes past it.
 # - Telling graphs apart is not the same as generalising.
+#
+# Lesson 6 lets the features choose which neighbours to hear.
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # ## Read on
