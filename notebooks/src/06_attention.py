@@ -53,8 +53,8 @@ from course_lib.viz.explorers.attention import (
 # ## How does a word choose what to read?
 #
 # In a sequence, each word $i$ has a **query** $q_i$ (what it seeks), a **key** $k_i$ (what it is)
-# and a **value** $v_i$ (what it passes on). Queries and keys have $c$ columns. Attention is three
-# steps: **score**, **softmax**, **weighted sum**.
+# and a **value** $v_i$ (what it passes on). Queries and keys have $c$ columns. Attention has three
+# parts: **score**, **softmax**, **weighted sum**.
 #
 # $$s_{ij} = \frac{q_i \cdot k_j}{\sqrt{c}} \qquad
 # \alpha_{ij} = \frac{\exp s_{ij}}{\sum_l \exp s_{il}} \qquad
@@ -148,9 +148,10 @@ checks.check_tempered_softmax(tempered_softmax)
 # ## How does a GAT weigh its neighbours?
 #
 # The **graph attention network** (GAT) sends $W h_j$ as the value. Its score uses two learned
-# vectors, $u_\text{dst}$ and $u_\text{src}$ (`a_dst` and `a_src` in code):
+# vectors, $\mathbf a_\text{dst}$ and $\mathbf a_\text{src}$ (bold, unlike the aggregate $a_i$):
 #
-# $$s_{ij} = \text{LeakyReLU}(u_\text{dst} \cdot W h_i + u_\text{src} \cdot W h_j) \qquad
+# $$s_{ij} = \text{LeakyReLU}(\mathbf a_\text{dst} \cdot W h_i
+#   + \mathbf a_\text{src} \cdot W h_j) \qquad
 # h_i' = b + \sum_{j \in N(i) \cup \{i\}} \alpha_{ij}\, W h_j$$
 #
 # LeakyReLU keeps a positive number, and multiplies a negative one by 0.2. The softmax includes a
@@ -160,12 +161,12 @@ checks.check_tempered_softmax(tempered_softmax)
 show_source(GATLayer.score, GATLayer.prepare, GATLayer.message, GATLayer.update)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
-# In DGL's names, `u` is an edge's sender, `v` its receiver and `e` the edge itself: they are not
-# our $u$ and $v$. So `u_add_v` adds, on each edge, the sender's number to the receiver's.
+# In DGL's names, `u` is an edge's sender, `v` its receiver (not a value) and `e` the edge itself.
+# So `u_add_v` adds, on each edge, the sender's number to the receiver's.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # One softmax expresses one preference. So a layer runs several **heads**, each with its own $W$
-# and $u$, and sets their outputs side by side.
+# and $\mathbf a$, and sets their outputs side by side.
 #
 # Here are five people, with age and net worth measured from the average. We set two heads
 # ourselves: head 1 scores by age, and head 2 by net worth.
@@ -173,7 +174,7 @@ show_source(GATLayer.score, GATLayer.prepare, GATLayer.message, GATLayer.update)
 # %%
 names = ["Ana", "Bo", "Cy", "Dee", "Eli"]
 people = undirected([(0, 1), (0, 2), (0, 3), (1, 2), (3, 4)], num_nodes=5)
-people.ndata["pos"] = torch.tensor([[0, 0], [-1.4, 0.7], [-1.4, -0.7], [1.3, 0], [2.4, 0]])
+people.ndata["pos"] = torch.tensor([[0, 0], [-3.2, 0], [-1.6, -0.9], [1.4, 0], [2.6, 0]])
 X = torch.tensor([[0, 0], [1.5, -1], [-0.5, 1.5], [-1, 0.5], [0, -1]])
 
 two_heads = GATLayer(2, 1, heads=2).requires_grad_(False)
@@ -231,9 +232,11 @@ class CombiningGAT(GATLayer):
 
 
 crowd, alike = to_dgl(nx.star_graph(99)), torch.ones(100, 2)
-looped, combined = (trace(layer(2, 2), crowd, alike) for layer in (GATLayer, CombiningGAT))
+looped, combining = trace(GATLayer(2, 2), crowd, alike), CombiningGAT(2, 2)
 claim("The loop gets 1/100", abs(attention_matrix(looped)[0, 0, 0] - 0.01) < 1e-6)
-claim("With a separate combine, it stays out of the softmax", (combined.src != combined.dst).all())
+moves = (combining(crowd, alike + torch.eye(100, 1)) - combining(crowd, alike))[0]  # add 1 to hub
+undiluted = combining.W_self(torch.ones(2))
+claim("With a combine, a change at the hub counts in full", moves.allclose(undiluted, atol=1e-5))
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Can a node find the one neighbour that matters?
@@ -420,7 +423,7 @@ checks.check_counting_gat(CountingGAT)
 # receiver**. Such attention is called **static**.
 #
 # **GATv2** moves the vector outside the non-linearity, so that $i$ and $j$ mix before they become
-# one number: $s_{ij} = u \cdot \text{LeakyReLU}(W h_i + W h_j)$, with $u$ as `a` in code.
+# one number: $s_{ij} = \mathbf a \cdot \text{LeakyReLU}(W h_i + W h_j)$.
 
 # %%
 show_source(GATv2Layer.score)
@@ -440,7 +443,7 @@ claim("In each of 20 random GATs, all 10 receivers share one ranking", max(of_ga
 claim("In each of 20 random GATv2s, they do not", min(of_gatv2) > 1)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# Now we train one head of each for 300 steps, on dictionaries with random values. Values can
+# Now we train one head of each for 300 updates, on dictionaries with random values. Values can
 # repeat, so a model that ignores the keys and names the commonest value already beats one in five.
 
 # %%
@@ -513,7 +516,7 @@ claim(
 
 # %%
 cora = load_cora(SEED)
-cora_run = train_gat(cora, SEED, epochs=100)  # try 1000: about half a minute
+cora_run = train_gat(cora, SEED, epochs=100)  # try 1000: about 15 seconds
 print("test accuracy:", measured(cora_run.test_accuracy, ".1%"))
 claim("GAT passes 72% in 100 epochs", cora_run.test_accuracy > 0.72)
 
@@ -550,14 +553,10 @@ without = cora_run.task.accuracy(cora_run.task.logits(uniform), cora_run.task.te
 print("with uniform weights:", measured(without, ".1%"))
 claim("Accuracy moves by under 2 points", abs(without - cora_run.test_accuracy) < 0.02)
 
-src, dst = cora.edges()
-same_class = cora.ndata["label"][src] == cora.ndata["label"][dst]
-claim("Over 80% of Cora's links join papers of one class", same_class.float().mean() > 0.8)
-
 # %% [markdown] slideshow={"slide_type": "skip"}
-# Most neighbours share a paper's class, so their mean is already a good answer. Is our short run to
-# blame? Set `epochs=1000` and rerun these three cells. When a model with attention does well, look
-# at the weights before you give them the credit.
+# Most neighbours share a paper's class (lesson 3), so their mean is already a good answer. Is our
+# short run to blame? Set `epochs=1000` and rerun these three cells. When a model with attention
+# does well, look at the weights before you give them the credit.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What else can be attended to?
@@ -663,8 +662,9 @@ figure(
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Is a Transformer a graph network?
 #
-# A Transformer's attention makes $q$, $k$ and $v$ with three linear maps, runs `attend` once per
-# head, and mixes the heads with a fourth map. We borrow those four from torch's own layer.
+# A Transformer reads **tokens**, such as words. Its attention makes $q$, $k$ and $v$ with three
+# linear maps, runs `attend` once per head, and mixes the heads with a fourth map. We borrow those
+# four from torch's own layer.
 #
 # **Predict.** Which graph makes our `update_all` agree with `torch.nn.MultiheadAttention`?
 
