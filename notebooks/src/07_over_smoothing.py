@@ -5,8 +5,8 @@
 #
 # A network for images may have a hundred layers. Our GCN had two.
 #
-# You need lesson 2 (eigenvectors of a graph) and lesson 3 (GCN). GAT and GIN appear
-# in one explorer. The lesson takes about 85 minutes.
+# You need lessons 1 to 3. GIN and GAT, from lessons 5 and 6, appear in one explorer.
+# The lesson takes about 85 minutes.
 
 # %% slideshow={"slide_type": "skip"}
 import networkx as nx
@@ -37,7 +37,7 @@ SEED = 0
 # ## Where does repeated propagation lead?
 #
 # Take the weights and $\sigma$ out of a GCN layer, and one step of **propagation** is left:
-# $H' = \hat A H$. Its twin $P$ takes the plain mean of a node and its neighbours.
+# $H' = \hat A H$. Lesson 3's $P$ takes the plain mean of a node and its neighbours.
 #
 # $$\hat A = \tilde D^{-1/2} (A + I)\, \tilde D^{-1/2} \qquad P = \tilde D^{-1} (A + I)$$
 #
@@ -86,25 +86,26 @@ figure(
 )
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# Why? On an undirected graph $\hat A$ is symmetric, so it has orthonormal eigenvectors $u_n$, with
-# eigenvalues $\lambda_1 \ge \lambda_2 \ge \dots \ge \lambda_N$. After $k$ steps,
+# Why? On an undirected graph $\hat A$ is a filter, as in lesson 2. Its eigenvectors $u_n$ are
+# waves, smoothest first, and its eigenvalues $g_0 \ge g_1 \ge \dots$ are their gains. After $k$
+# steps,
 #
-# $$\hat A^k X = \sum_n \lambda_n^k \, u_n (u_n^\top X).$$
+# $$\hat A^k X = \sum_n g_n^k \, u_n (u_n^\top X).$$
 #
-# If the graph is connected, $\lambda_1 = 1$ with $u_1 \propto \sqrt{\tilde d}$, and every other
-# $|\lambda_n| < 1$. Only the first term lasts. A state then tells you the node's degree and nothing
+# If the graph is connected, $g_0 = 1$ with $u_0 \propto \sqrt{\tilde d}$, and every other
+# $|g_n| < 1$. Only the first term lasts. A state then tells you the node's degree and nothing
 # else about it. This is **over-smoothing**.
 
 # %% [markdown] slideshow={"slide_type": "skip"}
-# Mind the change from lesson 2. These are eigenvalues of $\hat A$, not of a Laplacian, so the
-# smoothest pattern has the *largest* one. And we count from 1.
+# The gain is $g_n = 1 - \lambda_n$, where $\lambda_n$ is the wave's frequency: its eigenvalue in
+# $I - \hat A$, the normalised Laplacian of the graph with loops.
 #
 # $P = \tilde D^{-1/2} \hat A \tilde D^{1/2}$ is the same operator with rescaled rows. It has the
 # same eigenvalues, and its first eigenvector is constant.
 #
 # Two conditions matter. A disconnected graph has the eigenvalue 1 once per component, and each
-# component gets a limit of its own. And the self-loops keep $\lambda_N$ above $-1$. Without them,
-# the two sides of a bipartite graph swap their values for ever.
+# component gets a limit of its own. And the self-loops keep every gain above $-1$. Without them,
+# if all links run between two sides of a graph, the sides swap their values for ever.
 
 # %% slideshow={"slide_type": "skip"}
 square = to_dgl(nx.cycle_graph(4))
@@ -116,7 +117,7 @@ claim("With loops, the square settles", (propagate(square, sides, 20)[-1] - 0.5)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # **Exercise 1.** Under $P$, all rows of a connected, undirected graph tend to one row. Return that
-# row as a vector, without propagating. The graph stores no loops, and here `h` is float32.
+# row, without propagating. The graph stores no loops.
 #
 # <details><summary>Hint</summary>
 #
@@ -218,15 +219,16 @@ checks.check_equal_rows_energy(equal_rows_energy)
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## How fast does it happen?
 #
-# The last term to fade has the second largest eigenvalue *in size*. Call that size the **rate**,
-# $\lambda = \max(\lambda_2, |\lambda_N|)$. Energy is a sum of squares, so in the end each step
-# multiplies it by $\lambda^2$. If $\lambda = \lambda_2$,
+# The last term to fade has the second largest gain *in size*. Call that size the **rate**,
+# $\rho = \max(g_1, |g_{N-1}|)$. Energy is a sum of squares, so in the end each step
+# multiplies it by $\rho^2$. If $\rho = g_1$,
 #
-# $$\frac{\mathcal E(H^{(k)})}{\|H^{(k)}\|^2} \approx c\, \lambda^{2k}, \qquad
-# c = (1 - \lambda_2) \frac{\|u_2^\top X\|^2}{\|u_1^\top X\|^2}.$$
+# $$\frac{\mathcal E(H^{(k)})}{\|H^{(k)}\|^2} \approx c\, \rho^{2k}, \qquad
+# c = (1 - g_1) \frac{\|u_1^\top X\|^2}{\|u_0^\top X\|^2}.$$
 #
-# **Predict.** Three graphs have 34 nodes each: the club, two cliques joined by one link (a
-# *barbell*), and a random graph with six links per node. Which smooths fastest, and which slowest?
+# **Predict.** Three graphs have 34 nodes each: the club, a random graph with six links per node,
+# and a **barbell**: two **cliques** (all pairs linked) joined by one link. Which smooths fastest,
+# and which slowest?
 
 # %% slideshow={"slide_type": "slide"}
 three = {
@@ -238,10 +240,10 @@ rates = {name: smoothing.spectral_rate(graph) for name, graph in three.items()}
 found, predicted = {}, {}
 for name, graph in three.items():
     found[name] = torch.stack([scale_free_energy(graph, h) for h in propagate(graph, X, 64)])
-    predicted[name] = smoothing.predicted_energies(graph, X, 64)  # c λ^2k: nothing is fitted
+    predicted[name] = smoothing.predicted_energies(graph, X, 64)  # c ρ^2k: nothing is fitted
 
 table(
-    ["graph", "rate λ", "predicted λ²", "measured at step 64"],
+    ["graph", "rate ρ", "predicted ρ²", "measured at step 64"],
     [
         (name, f"{rate:.3f}", f"{rate**2:.3f}", measured(found[name][64] / found[name][63], ".3f"))
         for name, rate in rates.items()
@@ -288,7 +290,7 @@ checks.check_steps_needed(steps_needed)
 #
 # Cai and Wang show that ReLU cannot raise the energy. So for a GCN layer without a bias,
 #
-# $$\mathcal E\big(\sigma(\hat A H W)\big) \le \lambda^2\, \|W\|_2^2\, \mathcal E(H),$$
+# $$\mathcal E\big(\sigma(\hat A H W)\big) \le \rho^2\, \|W\|_2^2\, \mathcal E(H),$$
 #
 # where $\|W\|_2$ is the largest singular value. Large weights let the energy grow. But as we
 # saw, they may only be changing the units.
@@ -316,22 +318,21 @@ claim("The GCN ends below 1% of its start", with_weights < scale_free_energy(clu
 # show each state's sum, rescaled at every depth. The chart shows both energies: ours, and that of
 # exercise 2. Look for these:
 #
-# - The input is noise, with a faint hint of each member's faction. Under Â the noise fades first,
-#   and the factions stand out: their pattern is close to $u_2$. Then they fade too, and only the
+# - The input is noise, with a faint hint of each member's side. Under Â the noise fades first,
+#   and the two sides stand out: their pattern is close to $u_1$. Then they fade too, and only the
 #   degrees are left.
-# - Under P the two energies swap roles. GAT and GraphSAGE take means, so they side with P.
+# - Under P the two energies swap roles. GAT and GraphSAGE take means, so they go with P.
 # - GIN sums, and heads for a pattern of its own, so *neither* energy falls to 0. Yet "along one
 #   line" reaches 100%: every state is a multiple of one vector. That figure is the share of
 #   $\|H\|^2$ in the largest singular value. An energy detects only the limit it was made for.
 #
-# Add your own layer to the dict: anything that is built as `Layer(in_dim, out_dim)`. It runs in
-# float64, so a matrix that it makes, such as `adjacency(graph)`, needs `.to(h.dtype)`.
+# Add your own layer to the dict: anything that is built as `Layer(in_dim, out_dim)`.
 
 # %% slideshow={"slide_type": "skip"}
 weightless = {"Â": lambda i, o: Propagation(), "P": lambda i, o: Propagation(mean=True)}
 architectures = {"GCN": GCNLayer, "GAT": GATLayer, "GraphSAGE": SAGELayer, "GIN": GINLayer}
-faction = 2.0 * club.ndata["label"][:, None] - 1
-hinted = X - 0.45 + 0.15 * faction
+side = 2.0 * club.ndata["label"][:, None] - 1
+hinted = X - 0.45 + 0.15 * side
 
 # %% slideshow={"slide_type": "slide"}
 explore.depth_slider(club, hinted, weightless | architectures, seed=SEED)
@@ -507,7 +508,7 @@ claim("They do not even fit the training nodes", too_deep["training"] < 0.8 < sh
 # ## Is it smoothing, or is it training?
 #
 # Even 32 steps of $\hat A$ helped, yet twenty layers fail. A layer adds a step *and* a weight
-# matrix, so we must change one at a time. Here are three controls.
+# matrix, so we must change one at a time. A run that does so is a **control**. Here are three.
 
 # %% slideshow={"slide_type": "slide"}
 show_source(deep.many_steps, deep.many_weights, deep.identity_start)
@@ -676,7 +677,7 @@ claim("DropEdge stays within 2 points", all(abs(gain["DropEdge", k]) < 0.02 for 
 # ## Is the problem solved, then?
 #
 # It is often said that these remedies only ease over-smoothing. For some that is plainly so. A
-# residual turns $\hat A$ into $I + \hat A$: the same limit, at the slower rate $(1 + \lambda_2)/2$.
+# residual turns $\hat A$ into $I + \hat A$: the same limit, at the slower rate $(1 + g_1)/2$.
 # PairNorm keeps the energy up, but with $\hat A$ alone, centring removes one pattern and the next
 # takes over. Jumping knowledge lets the deep states merge, and keeps the early ones.
 
@@ -774,7 +775,7 @@ checks.check_diagnosis({"A": cause_of_A, "B": cause_of_B, "C": cause_of_C})
 # ## What you learned
 #
 # - Under $\hat A$, row $i$ tends to $\sqrt{\tilde d_i}$ times one row. Under $P$ all become equal.
-# - The second largest eigenvalue in size sets the rate. Measure it with a scale-free energy.
+# - The second largest gain in size sets the rate. Measure it with a scale-free energy.
 # - Under a mean, influence follows a random walk from the *receiver*.
 # - On Cora, a deep GCN fails to train well before smoothing would ruin it.
 # - The remedies that hold keep a short way back to early states.
