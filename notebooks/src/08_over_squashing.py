@@ -58,8 +58,8 @@ from course_lib.viz.explorers.over_squashing import match_figure, rewiring, unro
 # ## How much must fit into one vector?
 #
 # Early sequence-to-sequence translators read a sentence word by word into one state, and wrote the
-# translation from that state alone. However long the sentence, the state had the same **width**:
-# the same count of numbers. Attention was brought in to get round this **bottleneck**.
+# translation from that state alone. However long the sentence, the state had the same width.
+# Attention was brought in to get round this **bottleneck**.
 #
 # A reader of that kind is message passing on a path. A graph can be far worse.
 
@@ -68,20 +68,20 @@ words = ["the", "cat", "sat", "down", "state"]
 sentence, funnel = nx.path_graph(words, nx.DiGraph), binary_tree(4)
 line = [(k, 0) for k in range(5)]
 figure(
-    GraphView(sentence, positions=line, rings=[4], title="4 steps: 4 senders"),
+    GraphView(sentence, positions=line, rings=[4], title="4 layers: it hears 4 nodes"),
     GraphView(
         funnel,
         positions=tree_layout(funnel),
         stretch=True,
         text="",
         rings=[0],
-        title="4 steps: 30 senders",
+        title="4 layers: it hears 30 nodes",
     ),
     alt="Four words flow along a path into one state. Thirty nodes flow up a tree into one state.",
 )
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# After $k$ layers, a node's **receptive field** is every node within $k$ hops. All that it knows
+# After $k$ layers, a node's receptive field is every node within $k$ hops. All that it knows
 # about them is in one state.
 #
 # **Predict.** After 10 layers, how many nodes are in reach from the middle of a long path? Of a
@@ -140,7 +140,7 @@ unrolled(shapes, moments)
 # the picture leaves out.) Look at the bottom row. From the root of the tree, each leaf appears
 # once, among repeats of nearer nodes, and half of the row must pass through each top edge. On the
 # grid the row is longer still, but it holds few different nodes: each has several routes.
-# There, all the squares are copies of the receiver's 4 neighbours, and all the triangles of the
+# There, all the diamonds are copies of the receiver's 4 neighbours, and all the circles of the
 # 4 corners.
 #
 # **Exercise 1.** In a very large tree every node has 3 neighbours. How many nodes are in one
@@ -249,9 +249,9 @@ figure(
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # The model is a linear GCN, $H = \hat{A}^k X$. A leaf's features are its number times a fixed
-# vector that stands for its place in the tree. All roots share one linear read-out.
+# vector that stands for its place in the tree. All roots share one linear map to their answers.
 #
-# We solve for the best read-out exactly, so poor training cannot be to blame. The score is the
+# We solve for the best such map exactly, so poor training cannot be to blame. The score is the
 # share of the numbers' variance that the roots recover.
 
 # %% slideshow={"slide_type": "slide"}
@@ -287,14 +287,15 @@ figure(
     alt="Scores are 0 below 3 layers, fall with the width below 8, and fade with many layers.",
 )
 
-# %% slideshow={"slide_type": "slide"}
+# %% tags=["hide-code"] slideshow={"slide_type": "fragment"}
 claim("3 layers of width 8 recover everything", recovered(3, 8) > 0.999)
-claim("Under-reaching: 2 layers recover nothing, at any width", recovered(2, 16) == 0)
+too_few = [recovered(2, width) for width in widths]
+claim("Under-reaching: 2 layers recover nothing, at any width", not any(too_few))
 best_narrow = max(recovered(layers, 2) for layers in depths)
 claim("Over-squashing: width 2 recovers 2 numbers in 8 at best", abs(best_narrow - 2 / 8) < 0.03)
 smoothed = [recovered(128, width) for width in (8, 16)]
 claim(
-    "Over-smoothing: at 128 layers the six roots agree, and more width leaves the score near 1/6",
+    "Over-smoothing: 128 layers recover about 1/6, and more width does not help",
     all(abs(score - 1 / 6) < 0.03 for score in smoothed),
 )
 
@@ -305,15 +306,15 @@ claim(
 # | Over-squashing | It arrived in a crowd | A lighter load is learnt | Width, more routes |
 # | Over-smoothing | All nodes got the same | The energy collapses | Fewer layers, lesson 7 |
 #
-# A model can have two at once, as in the heatmap's lower right corner.
+# The Jacobian is that of a node's state with respect to the distant input. The **load** is how much
+# the task needs carried: here, eight numbers for each root.
+#
+# A model can have two failures at once, as in the heatmap's lower right corner.
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # Read the heatmap from its best cell, 3 layers of width 8. To the left, the leaves are out of
 # reach. Below, a state of $w$ numbers holds at most $w$ of the 8. Far to the right, every root
 # holds the same mix of all six trees, of which its own is a sixth.
-#
-# In the table, the Jacobian is that of a node's state with respect to the distant input. The
-# **load** is how much the task needs carried: here, eight numbers for each root.
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # **Exercise 3.** Three models fail on tasks that need information from 5 hops away. Name each
@@ -341,8 +342,8 @@ checks.check_diagnosis(a, b, c)
 # ## Do trained networks suffer too?
 #
 # Alon and Yahav built a task to find out: **Tree-NeighborsMatch**. Each leaf holds a key (a digit)
-# and a value (a letter), shuffled from tree to tree. The root holds one key, and must name its
-# value.
+# and a value (a letter). The pairing differs from tree to tree. The root holds one key, and must
+# name its value.
 #
 # Edges point towards the root, so no other node learns which key is wanted. They must pass on
 # *everything*.
@@ -358,7 +359,7 @@ match_figure(example, example.random_values(1)[0], query=6)
 # It embeds each node's key and value, runs the layers, and scores the values at the root. As in
 # the paper, GAT, GIN and GCN get a residual and layer normalisation.
 
-# %% slideshow={"slide_type": "slide"}
+# %% slideshow={"slide_type": "skip"}
 show_source(NormedResidual.forward, TreeModel.one_tree_per_query)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
@@ -381,25 +382,28 @@ print("states, one tree per query:", sum(graph.num_nodes() for graph in graphs))
 print("states, shared:", sum(len(rows) for rows, _ in shared.plan.steps))
 claim("Both give the same scores", tree_model(shared, values).allclose(plain, atol=1e-3))
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] slideshow={"slide_type": "slide"}
+# First an easy case, for four kinds of layer: a tree of depth 2, and a state of width 32.
+
+# %%
 shallow = {
     name: train_tree_match(make_layer, TreeMatch(depth=2, keys=4), steps=250, width=32, seed=SEED)
     for name, make_layer in TREE_LAYERS.items()
 }
 table(
-    ["Depth 2", "Training accuracy", "Steps"],
+    ["Depth 2", "Training accuracy", "Training steps"],
     [(name, measured(r.accuracy, ".0%"), measured(r.steps, "d")) for name, r in shallow.items()],
 )
 claim("All four fit a tree with 4 leaves", all(run.accuracy > 0.99 for run in shallow.values()))
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # Now squeeze: a tree of depth 3, and a state of width 4. If that fails, it may only have needed
-# more steps. So we add two **controls** with the same budget. One is wider. The other is as narrow
-# and as deep, but only 2 of its leaves hold a key.
+# more training steps. So we add two controls with the same budget. One is wider. The other is as
+# narrow and as deep, but only 2 of its leaves hold a key.
 #
 # **Predict.** Which of the three learn?
 
-# %% slideshow={"slide_type": "slide"}
+# %% tags=["hide-code"] slideshow={"slide_type": "slide"}
 settings = {"8 keys, width 4": (8, 4), "8 keys, width 32": (8, 32), "2 keys, width 4": (2, 4)}
 squeezed = {
     name: train_tree_match(TREE_LAYERS["GGNN"], TreeMatch(3, keys), 200, width, SEED)
@@ -416,9 +420,9 @@ def learning(curve, name, **style):
     return Line(ROUND * np.arange(1, len(curve) + 1), curve, name, **style)
 
 
-axes = {"x_label": "steps", "y_label": "training accuracy", "y_range": (0, 1.05)}
+axes = {"x_label": "training steps", "y_label": "training accuracy", "y_range": (0, 1.05)}
 
-# %% slideshow={"slide_type": "slide"}
+# %% slideshow={"slide_type": "fragment"}
 figure(
     Chart(*(learning(run.curve, name) for name, run in squeezed.items()), **axes),
     alt="The narrow GGNN with 8 keys stays low. The wide one and the one with 2 keys learn.",
@@ -445,7 +449,7 @@ over_depth = axes | {"x_label": "depth", "x_ticks": list(BUDGETS)}
 figure(
     Chart(*ours, title="Recorded: mean and s.d. of 3 seeds", **over_depth),
     Chart(*theirs, title="Published: up to 50,000 epochs", **over_depth),
-    readout="Our budgets: " + ", ".join(f"{n:,} steps at depth {d}" for d, n in BUDGETS.items()),
+    readout="Our training steps: " + ", ".join(f"{n:,} at depth {d}" for d, n in BUDGETS.items()),
     alt="In our runs and in the paper's, all four fit shallow trees and none fits depth 5.",
 )
 
@@ -494,7 +498,7 @@ figure(
     alt="Learning curves. The wider GCN fits depth 4, and with 4 keys the narrow one fits depth 5.",
 )
 
-# %% slideshow={"slide_type": "slide"}
+# %% tags=["hide-code"] slideshow={"slide_type": "slide"}
 score = {name: results[label].mean for name, label in (at_4 | at_5).items()}
 few_keys = [run for name in TREE_LAYERS for run in results[f"{name}, depth 5, 4 keys"].trials]
 claim("GCN fits depth 4 at width 128, not at 32", score["width 32"] < 0.99 <= score["width 128"])
@@ -582,13 +586,13 @@ figure(
 #
 # Make every link a one-ohm resistor. The **effective resistance** between two nodes is
 #
-# $$R_{ij} = (e_i - e_j)^\top L^{+} (e_i - e_j)$$
+# $$R_{ij} = (\delta_i - \delta_j)^\top L^{+} (\delta_i - \delta_j)$$
 #
-# where $e_i$ is 1 at node $i$ and 0 elsewhere, and $L^{+}$ is the pseudo-inverse of $L = D - A$.
-# Links in a row add up. Routes side by side lower the total.
+# where $\delta_i$ is 1 at node $i$ and 0 elsewhere, and $L^{+}$ is the pseudo-inverse of the
+# Laplacian. Links in a row add up. Routes side by side lower the total.
 #
-# **Predict.** Take two nodes 5 hops apart on a path, on a grid, and on a **barbell**: two cliques
-# (groups in which all pairs are linked) joined by a path. Which pair is best connected?
+# **Predict.** Take two nodes 5 hops apart on a path, on a grid, and on a barbell whose two cliques
+# are joined by a path. Which pair is best connected?
 
 # %% slideshow={"slide_type": "skip"}
 two_cliques = nx.empty_graph(12)
@@ -706,12 +710,13 @@ rewiring(listener, barbell, signal, sender=LEFT, receiver=RIGHT, presets=new_lin
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # Thick links are negatively curved. The middle chart shows how much of node 0 has reached node 8
-# after $k$ layers. The right chart shows lesson 7's rate $\lambda^k$: the most that can be left of
-# the differences between nodes. The **spectral gap** is the second smallest eigenvalue of
-# $L_\text{sym}$, and is small when the graph has a bottleneck. Watch the two charts move together.
+# after $k$ layers. The right chart shows lesson 7's rate $\rho^k$: the most that can be left of
+# the differences between nodes. The **spectral gap** is lesson 2's $\lambda_1$, the second smallest
+# eigenvalue of $L_\text{sym}$. It is small when the graph has a bottleneck. Watch the two charts
+# move together.
 
 
-# %% slideshow={"slide_type": "slide"}
+# %% tags=["hide-code"] slideshow={"slide_type": "slide"}
 def linked(graph, links):
     i, j = torch.tensor(links).T
     return dgl.add_edges(graph, torch.cat([i, j]), torch.cat([j, i]))
@@ -725,8 +730,6 @@ bridged = linked(barbell, new_links["A second bridge"])
 claim("A second bridge raises the sensitivity over tenfold", heard(bridged) > 10 * heard(barbell))
 claim("It more than triples the spectral gap", spectral_gap(bridged) > 3 * spectral_gap(barbell))
 claim("So smoothing is faster too", spectral_rate(bridged) < spectral_rate(barbell))
-
-# %% slideshow={"slide_type": "skip"}
 claim("And the resistance falls", effective_resistance(bridged, [(LEFT, RIGHT)]) < R["barbell"])
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -738,7 +741,7 @@ claim("And the resistance falls", effective_resistance(bridged, [(LEFT, RIGHT)])
 #
 # **Predict.** Which brings the most across the barbell in 5 layers? Which smooths the most?
 
-# %% slideshow={"slide_type": "slide"}
+# %% slideshow={"slide_type": "skip"}
 rewired, all_pairs = barbell, list(combinations(range(12), 2))
 for _ in range(2):
     worst = effective_resistance(rewired, all_pairs).round(decimals=9).argmax()
@@ -752,12 +755,12 @@ remedies = {  # the graph of each of 5 layers
     "fully adjacent": [barbell] * 4 + [to_dgl(nx.complete_graph(12))],
 }
 
-# %% [markdown] slideshow={"slide_type": "skip"}
+# %% [markdown] slideshow={"slide_type": "slide"}
 # With mean aggregation, the layers multiply to one matrix, whose row $i$ says what share of
 # $h_i$ comes from each node. We read off two things: the share that the right clique gets from
 # the left one, and how much the rows still differ.
 
-# %% slideshow={"slide_type": "slide"}
+# %% tags=["hide-code"]
 crossed, distinct = {}, {}
 for name, per_layer in remedies.items():
     shares = np.linalg.multi_dot([walk_operator(g).toarray() for g in per_layer[::-1]])[:12, :12]
@@ -785,7 +788,7 @@ figure(
 # %% [markdown] slideshow={"slide_type": "slide"}
 # The fully adjacent layer brings the most across, and smooths the most.
 # Routes that carry a message also carry the averaging. So pair a remedy with one from lesson 7,
-# such as a residual, which keeps each node's own state.
+# such as an initial residual, which keeps each node's first state.
 #
 # There are other costs. New links hide which links were real. A virtual node adds $2N$ edges, and
 # is itself one vector that everything must pass through. A fully adjacent layer has $N^2$ edges.
@@ -821,6 +824,8 @@ checks.check_virtual_node(with_virtual_node)
 # - Blame squashing only beside a control that learns in the same budget.
 # - $\hat{A}^k$ bounds a GCN's sensitivity. Resistance and curvature locate bottlenecks.
 # - New routes across a bottleneck speed up smoothing.
+#
+# That ends the core of the course. Lessons 9 to 11 can be taken in any order.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Read on
