@@ -1,7 +1,7 @@
 # %% [markdown] slideshow={"slide_type": "slide"}
 # # 9. The family tree
 #
-# **How many models fit into message, reduce and update?**
+# **How many models fit into message, aggregate and update?**
 #
 # You need lessons 1 to 8. The lesson takes about 90 minutes.
 
@@ -153,7 +153,7 @@ settled = repeat(with_gain(0.9), club, start, 200)
 faded = repeat(set_weights(GCNLayer(1, 1), W=[[0.9]]), club, club.ndata["feat"], 200)
 
 agree = int(((settled[:, 0] < 0) == club.ndata["label"]).sum())
-claim(f"The fixed point's sign gives the club of {agree} of the 34 members", agree >= 32)
+claim(f"The fixed point's sign gives the side of {agree} of the 34 members", agree >= 32)
 claim("The GCN's features are its start, so it forgets them", faded.abs().max() < 1e-6)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
@@ -187,10 +187,10 @@ checks.check_safe_mu(safe_mu)
 #
 # In a tree, a node can wait for its children and then update **once**. The **child-sum Tree-LSTM**
 # is lesson 4's LSTM, but each child $j$ sends its memory $s_j$ too, through a forget gate of its
-# own. Here $\sigma$ is the sigmoid.
+# own.
 #
-# $$f_{ij} = \sigma(W_f [x_i \,\|\, h_j]), \qquad s_i = g_i \odot c_i + \sum_j f_{ij} \odot s_j,
-# \qquad h_i = o_i \odot \tanh s_i$$
+# $$f_{ij} = \operatorname{sigmoid}(W_f [x_i \,\|\, h_j]), \quad
+# s_i = g_i \odot c_i + \sum_j f_{ij} \odot s_j, \quad h_i = o_i \odot \tanh s_i$$
 #
 # The gates $g_i$ and $o_i$ and the candidate $c_i$ read $x_i$ and $\sum_j h_j$.
 
@@ -217,8 +217,8 @@ class TreeLSTMLayer(MessagePassing):
 
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# The new part is the schedule. A **sweep** goes level by level, from the leaves. A DGL **block**
-# cuts out one level and its children, so each edge carries one message in all.
+# The new part is the schedule. A **sweep** goes level by level, from the leaves. A block
+# (lesson 8) cuts out one level and its children, so each edge carries one message in all.
 
 
 # %%
@@ -549,7 +549,7 @@ checks.check_nearest(Nearest)
 # Lesson 4 kept one matrix per edge type. An **edge network** *computes* the matrix from the edge's
 # features $e_{ij}$, so these may be continuous, like the length of a bond.
 #
-# $$h_i' = \operatorname{GRU}\Big(h_i,\ \sum_j \operatorname{MLP}(e_{ij})\, h_j\Big)$$
+# $$h_i' = \operatorname{GRU}\Big(\sum_j \operatorname{MLP}(e_{ij})\, h_j,\ h_i\Big)$$
 
 
 # %%
