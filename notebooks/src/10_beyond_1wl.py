@@ -20,7 +20,7 @@ from course_lib.data.convert import adjacency, from_pairs, to_networkx
 from course_lib.data.small import karate
 from course_lib.exercises import beyond_1wl as checks
 from course_lib.exercises import claim, measured, show_source, table
-from course_lib.layers import GCNLayer, GINLayer, MessagePassing
+from course_lib.layers import BasicLayer, GCNLayer, GINLayer, MessagePassing
 from course_lib.theory.contrast import Contrast, contrast, relabelled
 from course_lib.theory.pair_refinement import fwl_equivalent, refine_pairs
 from course_lib.theory.wl import wl_classes, wl_equivalent
@@ -346,9 +346,10 @@ one_mark, two_marks = with_marks(1), with_marks(2)
 claim("One mark climbs two rungs", climb("Pooling, 1 mark", one_mark) == ["yes", "yes", "no"])
 claim("Two marks climb all three", climb("Pooling, 2 marks", two_marks) == ["yes", "yes", "yes"])
 
-# %% [markdown] slideshow={"slide_type": "skip"}
+# %% [markdown] slideshow={"slide_type": "fragment"}
 # A hexagon from two triangles: the first rung again. It takes a second mark to climb that.
-#
+
+# %% [markdown] slideshow={"slide_type": "skip"}
 # *Ours is simplified.* The authors' RP-GIN names all the nodes, trains on one random order per
 # step, and averages a few orders to predict. That is random features again. Marking keeps the
 # average exact, at the price of a weaker $f$.
@@ -381,20 +382,12 @@ def set_graph(graph, k, local):
 
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# On that graph it is ordinary message passing. Each set $s$ hears its neighbours $t$:
-# $h_s' = \sigma(W_1 h_s + W_2 \sum_t h_t)$.
+# On that graph it is lesson 1's `BasicLayer`. Each set $s$ hears its neighbours $t$:
+#
+# $$h_s' = \sigma\Big(W_\text{self}\, h_s + W_\text{neigh} \sum_t h_t + b\Big)$$
 
 
 # %%
-class SetLayer(MessagePassing):
-    def __init__(self, in_dim, out_dim):
-        super().__init__()
-        self.W1, self.W2 = nn.Linear(in_dim, out_dim), nn.Linear(in_dim, out_dim, bias=False)
-
-    def update(self, nodes):
-        return {"h": self.W1(nodes.data["h"]) + self.W2(nodes.data["agg"])}
-
-
 def k_gnn(network, graph, k, local):
     sets = set_graph(graph, k, local)
     return embed(network, sets, sets.ndata["feat"])
@@ -424,7 +417,7 @@ variants = {"2-GNN, global": (2, False), "2-GNN, local": (2, True)}
 variants |= {"3-GNN, global": (3, False), "3-GNN, local": (3, True)}
 k_gnns, reached, bound = {}, {}, {}
 for name, (k, local) in variants.items():
-    k_gnns[name] = partial(k_gnn, random_network(SetLayer, comb(k, 2) + 1), k=k, local=local)
+    k_gnns[name] = partial(k_gnn, random_network(BasicLayer, comb(k, 2) + 1), k=k, local=local)
     reached[name], bound[name] = climb(name, k_gnns[name]), []
     for pair in ladder.values():
         both = [set_graph(graph, k, local) for graph in pair]
@@ -619,9 +612,9 @@ rows = [
     [name, *answers[name], formula, short(cost(16, 96)), short(cost(1000, 6000))]
     for name, (formula, cost) in costs.items()
 ]
-table(["Separates", *ladder, "Messages per layer", "N = 16", "N = 1,000"], rows)
+table(["Separates", "C₆", "Decalin", "Rook", "Messages per layer", "N = 16", "N = 1,000"], rows)
 
-# %% [markdown] slideshow={"slide_type": "skip"}
+# %% [markdown] slideshow={"slide_type": "slide"}
 # No single cheap method climbs every rung. Walks and 4-cliques *together* would, but only because
 # we looked at the pairs first. The same goes for our random probes, which send 300 million messages
 # on 1,000 nodes. Two marks and local 3-sets need no such hint. But they send billions, where GIN
