@@ -96,8 +96,8 @@ claim("Each age stays with its node", age_of == {"2": 20, "x": 30, "10": 40})
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What kind of graph is it?
 #
-# Each earlier lesson found a way for message passing to fail. `diagnose` measures six things that
-# warn of them, and says after an arrow what each suggests. First: who can hear whom?
+# Earlier lessons found several ways for message passing to fail. `diagnose` measures six things
+# that warn of them, and says after an arrow what each suggests. First: who can hear whom?
 
 # %%
 found = diagnose(mine.graph, mine.names)  # several seconds for a million links
@@ -139,7 +139,8 @@ claim("That is just what chance gives", abs(blind.share - blind.chance) < 0.01)
 
 # %%
 print(found.homophily)
-claim("Example: a lower homophily, but well above chance", 0.2 < found.homophily.adjusted < 0.3)
+claim("Example: a lower homophily than the fraudsters' graph", found.homophily.share < blind.share)
+claim("Example: but well above chance", 0.2 < found.homophily.adjusted < 0.3)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # **Exercise 1.** Compute the chance level. Every node has a label, and the graph may be directed.
@@ -232,9 +233,9 @@ claim("Example: with features, each has its own", found.colours.with_features ==
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What do you know that the library does not?
 #
-# None of our layers reads edge weights, and nor did the diagnosis. But twenty rehearsals should say
-# more than one. Here is GraphSAGE with a weighted mean, where $w_{ij}$ is the weight of the edge
-# $j \to i$. Edit it as you like.
+# GCN, GraphSAGE, GAT, GIN and GGNN ignore edge weights, and so did the diagnosis. But twenty
+# rehearsals should say more than one. Here is GraphSAGE with lesson 1's weighted mean, where
+# $w_{ij}$ is the weight of the edge $j \to i$. Edit it as you like.
 #
 # $$h_i' = W_\text{self}\, h_i + b
 #   + W_\text{neigh} \sum_{j \in N(i)} \frac{w_{ij}}{\sum_{k \in N(i)} w_{ik}}\, h_j$$
@@ -408,9 +409,9 @@ else:
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What if the graph is too big for one step?
 #
-# So far each step has computed every node. But a **batch** of nodes needs only its receptive field.
-# DGL's `NeighborSampler` cuts that out as one **block** per layer: a small graph from the senders
-# that the layer reads to the receivers that it writes.
+# So far each training step has computed every node. But a **batch** of nodes needs only its
+# receptive field. DGL's `NeighborSampler` cuts that out as one block per layer (lesson 8): a small
+# graph from the senders that the layer reads to the receivers that it writes.
 #
 # We use Pubmed: 19,717 papers, linked by citations.
 
@@ -568,8 +569,8 @@ claim("With two senders, both versions still score above 65%", min(on_samples) >
 # One run cannot rank these three. Sampling adds noise, and on some seeds either sampled version
 # loses several points: try a few values of `SEED`. So the bias is real, but this experiment does
 # not show that repairing it pays. A graph of higher degrees loses more of each sum. Even rescaled,
-# only the first layer's output is right on average, because σ is not linear. GIN and GGNN sum too,
-# and shrink in the same way.
+# only the first layer's output is right on average, because $\sigma$ is not linear. GIN and GGNN
+# sum too, and shrink in the same way.
 #
 # Pubmed fits in memory easily, so we have shown that sampling works, not that it is faster. What it
 # buys is a limit on a training step's size, whatever the graph. Here is the code. To
@@ -590,6 +591,7 @@ show_source(train_sampled)
 # %% [markdown] slideshow={"slide_type": "skip"}
 # ## Read on
 #
+# - `docs/reference.md`: what each model of the course can and cannot do, on one page.
 # - Shchur, Mumme, Bojchevski and Günnemann, *Pitfalls of Graph Neural Network Evaluation* (2018):
 #   other splits give other rankings.
 # - Platonov, Kuznedelev, Babenko and Prokhorenkova, *Characterizing Graph Datasets for Node
