@@ -9,6 +9,7 @@ from course_lib.data.reader import read_graph, save_once, save_predictions
 
 CONVERTED = ["007", "=1+1", "+1", "-x", "@x", "1e5", "1/2", "SEPT2", "TRUE", "#N/A", "1" * 16, "'x"]
 SAFE = ["7", "NA", "Léa", "<b>x</b>", "a,b", "a;=1", '"x"', "3M", "May", "E1"]
+SAFE += ["<r><t>x</t></r>", "_x0041_", "{=1}", "http://a"]  # an xlsx writer might interpret these
 NAMES = CONVERTED + SAFE
 
 
@@ -22,6 +23,13 @@ def test_xlsx_stores_names_as_text(tmp_path):
     assert [cell.value for cell in names] == NAMES
     assert {cell.data_type for cell in names + labels} == {"s"}
     assert [cell.value for cell in p] == [-n / 2 for n in range(len(NAMES))]
+
+
+def test_xlsx_keeps_gaps_truth_values_and_infinity(tmp_path):
+    values = [None, float("nan"), True, torch.tensor(3), float("inf")]
+    path = save_predictions(tmp_path / "p.xlsx", list("abcde"), {"p": values})
+    cells = openpyxl.load_workbook(path, data_only=True).active["B"][1:]
+    assert [cell.value for cell in cells] == [None, None, True, 3, "#DIV/0!"]
 
 
 def test_csv_guards_only_what_a_spreadsheet_would_change(tmp_path):

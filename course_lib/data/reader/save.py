@@ -5,14 +5,11 @@ import hashlib
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import openpyxl
 import pandas as pd
-from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from tqdm import tqdm
 
@@ -82,11 +79,14 @@ def _plain_values(title: str, column: Any, num_nodes: int) -> list[Any]:
     if len(column) != num_nodes or getattr(column, "ndim", 1) != 1:
         raise ValueError(f"column {title!r} must hold one value for each of the {num_nodes} nodes")
     values = column.tolist() if hasattr(column, "tolist") else column
-    values = [value.tolist() if hasattr(value, "tolist") else value for value in values]
-    return [
-        None if pd.isna(value) is True else value if isinstance(value, int | float) else str(value)
-        for value in values
-    ]
+    return [value if type(value) is str else _plain(value) for value in values]
+
+
+def _plain(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if pd.isna(value) is True:
+        return None
+    return value if isinstance(value, int | float) else str(value)
 
 
 def _csv_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
@@ -96,7 +96,6 @@ def _csv_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to show accents
 
 
-@lru_cache(maxsize=1000, typed=True)  # most columns repeat a few words
 def _guarded(value: Any) -> Any:
     if not isinstance(value, str) or _SHOWN_AS_TYPED.fullmatch(value):
         return value
@@ -115,17 +114,18 @@ def _too_much_for_a_sheet(rows: Sequence[Sequence[Any]]) -> str | None:
 def _xlsx_bytes(rows: Sequence[Sequence[Any]]) -> bytes:
     if reason := _too_much_for_a_sheet(rows):
         raise ValueError(f"{reason}: save as .csv")
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("nodes")
+    import xlsxwriter  # here, so that reading a graph does not wait for it
 
-    def as_text(value: str) -> Any:
-        cell = WriteOnlyCell(sheet, value)
-        cell.data_type, cell.number_format = "s", "@"  # openpyxl would store "=1+1" as a formula
-        return cell
-
-    for row in tqdm(rows, "saving", unit=" rows", delay=2, leave=False):
-        # A formatted cell takes twice as long to write, so only those get one that need it.
-        sheet.append([value if _guarded(value) == value else as_text(value) for value in row])
     content = io.BytesIO()
-    book.save(content)
+    with tqdm(desc="saving", total=len(rows), unit=" rows", delay=1, leave=False) as bar:
+        book = xlsxwriter.Workbook(content, {"in_memory": True, "nan_inf_to_errors": True})
+        sheet, as_text = book.add_worksheet("nodes"), book.add_format({"num_format": "@"})
+        for number, row in enumerate(rows):
+            for column, value in enumerate(row):
+                if isinstance(value, str):  # `write` would store "=1+1" as a formula
+                    sheet.write_string(number, column, value, as_text)
+                else:
+                    sheet.write(number, column, value)
+            bar.update()
+        book.close()
     return content.getvalue()
