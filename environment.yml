@@ -12,7 +12,6 @@ dependencies:
   - networkx>=3.4,<4
   - pandas>=2.2,<4
   - openpyxl>=3.1,<4
-  - xlsxwriter>=3.2,<4
   - matplotlib-base>=3.9,<4
   - tqdm>=4.66,<5
   - psutil>=6
@@ -28,6 +27,7 @@ dependencies:
   - pip
   - pip:
       - dgl>=1.1.2,<2  # conda-forge's DGL needs an old PyTorch, and brings TensorFlow
+      - xlsxwriter>=3.3.1,<4  # 3.2 writes some names into a sheet as XML
       - latex2mathml>=3.77,<4
       - jupyterlab-deck>=0.2,<0.3
       - -e .[test]  # the course itself, and its test tools
