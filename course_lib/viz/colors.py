@@ -55,6 +55,8 @@ SHAPES = [
     _polygon([1.32] * 3, 0.5),
     _polygon([1.35, 0.8] * 5),
 ]
+# How wide a line of text may be in each shape, in radii.
+TEXT_ROOM = np.array([1.75, 1.75, 1.45, 1.1, 1.75, 1.1, 1.3])
 
 Palette = Sequence[Any] | Mapping[Any, str] | None
 

@@ -11,6 +11,7 @@ from course_lib.viz.axes import draw_axes, fit_axis
 from course_lib.viz.colors import (
     DASHES,
     FITTED,
+    TEXT_ROOM,
     Palette,
     Scale,
     Style,
@@ -102,6 +103,7 @@ class GraphView:
         radii = (radius * sizes).clip(1.5)
         faded = mask(self.faded, count, "faded")
         edges = self._edges(edge_styles, edge_values, faded)
+        shapes = [style.shape for style in styles]
         nodes = {
             "x": marks.pixels(points[:, 0]),
             "y": marks.pixels(points[:, 1]),
@@ -109,9 +111,9 @@ class GraphView:
             "away": self._open_directions(points),
             "fill": [style.color for style in styles],
             "ink": [ink_on(style.color) for style in styles],
-            "shape": [style.shape for style in styles],
+            "shape": shapes,
             "text": inside,
-            "size": _font_sizes(inside, radii),
+            "size": _font_sizes(inside, radii, shapes),
             "note": beside,
             "ring": list(map(int, mask(self.rings, count, "rings"))),
             "faded": list(map(int, faded)),
@@ -274,8 +276,10 @@ def _padded(values: np.ndarray) -> Range:
     return values.min() - margin, values.max() + margin
 
 
-def _font_sizes(texts: list[str], radii: np.ndarray) -> list[float]:
+def _font_sizes(texts: list[str], radii: np.ndarray, shapes: list[int]) -> list[float]:
     """The largest size at which each text fits its node, or 0 if that is too small to read."""
     widths = np.array([marks.text_width(text, 1) or 1 for text in texts])
-    sizes = np.minimum(np.minimum(1.75 * radii / widths, 1.15 * radii), 14)
-    return marks.pixels(np.where(sizes >= 8, sizes, 0))
+    in_a_circle = np.minimum(TEXT_ROOM[0] * radii / widths, 1.15 * radii).clip(max=14)
+    # In a narrow shape, text would sooner overhang a little than vanish.
+    sizes = np.minimum(in_a_circle, TEXT_ROOM[shapes] * radii / widths).clip(8)
+    return marks.pixels(np.where(in_a_circle >= 8, sizes, 0))

@@ -117,4 +117,4 @@ def test_the_examples_in_the_manual_run():
     namespace = {}
     for example in re.findall(r"```python\n(.*?)```", manual, re.S):
         exec(example, namespace)
-    assert sweep(namespace["rewiring"])[0][1].text == "spectral gap λ₂ = 0.354"  # 3 − √7
+    assert sweep(namespace["rewiring"])[0][1].text == "spectral gap = 0.354"  # 3 − √7

@@ -130,3 +130,9 @@ def test_layouts():
     assert np.allclose(np.linalg.norm(ring, axis=1), ring[0, 1], atol=1e-3)
     tree = viz.tree_layout(nx.balanced_tree(2, 2))
     assert tree.tolist() == [[1.5, 0], [0.5, -1], [2.5, -1], [0, -2], [1, -2], [2, -2], [3, -2]]
+
+
+def test_text_is_smaller_in_a_triangle_than_in_a_circle_but_stays():
+    view = viz.GraphView(nx.path_graph(2), groups=[0, 3], text=["12", "12"], sizes=0.6)
+    circle, triangle = view.render(400, 300)["nodes"]["size"]
+    assert 8 <= triangle < circle

@@ -63,8 +63,9 @@ class GraphLayer {
   edges = [];
   messages = [];
 
-  constructor(parent, spec) {
-    this.spec = spec;
+  // `role` is the kind of the control that works on this graph, if any.
+  constructor(parent, spec, role) {
+    Object.assign(this, { spec, role });
     this.root = svg(parent, "g");
     for (const name of ["edge", "route", "node", "caption", "parcel"]) {
       this[`${name}Layer`] = svg(this.root, "g", { class: `mpx-${name}s` });
@@ -96,42 +97,47 @@ class GraphLayer {
   }
 
   createNode(index) {
-    const root = svg(this.nodeLayer, "g", { class: "mpx-node", "data-node": index });
-    const [cursor, ring, body] = ["cursor", "ring", "body"].map((name) =>
-      svg(root, "path", { class: `mpx-${name}` }),
-    );
-    return { root, cursor, ring, body, text: svg(root, "text"), notes: svg(root, "g") };
+    return { root: svg(this.nodeLayer, "g", { class: "mpx-node", "data-node": index }) };
   }
 
+  // A node or an edge gets only the parts that it needs, since each element costs time.
   styleNode(node, data, hasLoop) {
     node.data = data;
-    const outline = (extra) => shapePath(this.spec.shapes[data.shape], 0, 0, data.radius + extra);
     node.root.classList.toggle("mpx-faded", Boolean(data.faded));
     set(node.root, { "aria-label": data.tip || data.name });
-    set(node.cursor, { d: outline(8) });
-    set(node.ring, { d: outline(data.ring ? 4 : 0), "stroke-width": data.ring ? 2.2 : 0 });
-    set(node.body, { d: outline(0), fill: paint(data.fill) });
-    set(node.text, { text: data.size ? data.text : "", fill: paint(data.ink), "font-size": data.size });
+    const outline = (name, extra, fill, width) => {
+      const d = shapePath(this.spec.shapes[data.shape], 0, 0, data.radius + extra);
+      return ["path", { class: `mpx-${name}`, d, fill, "stroke-width": width }];
+    };
+    const label = (text, name, y, fill, size) => ["text", { text, class: name, y, fill, "font-size": size }];
     const above = Math.sin(data.away) < -0.1 !== hasLoop;
     const top = above ? -data.radius - 14 * data.note.length + 1 : data.radius + 13;
-    fill(node.notes, data.note.map((text, row) => ["text", { text, y: top + 14 * row, class: "mpx-halo mpx-note" }]));
+    const parts = [
+      this.role && outline("cursor", 8),
+      // Without its stroke, the ring hides the edges under a faded node.
+      (data.ring || data.faded) && outline("ring", 4 * data.ring, null, 2.2 * data.ring),
+      outline("body", 0, paint(data.fill)),
+      data.size && data.text && label(data.text, null, null, paint(data.ink), data.size),
+      ...data.note.map((text, row) => label(text, "mpx-halo mpx-note", top + 14 * row)),
+    ];
+    fill(node.root, parts.filter(Boolean));
   }
 
   createEdge(layer, index) {
-    const root = svg(layer, "g", { class: "mpx-edge", "data-edge": index });
-    const [reach, line, head] = ["reach", "line", "head"].map((name) =>
-      svg(root, "path", { class: `mpx-${name}` }),
-    );
-    return { root, reach, line, head };
+    return { root: svg(layer, "g", { class: "mpx-edge", "data-edge": index }) };
   }
 
   styleEdge(edge, data) {
-    edge.data = data;
-    const color = paint(data.color);
+    Object.assign(edge, { data, caption: null });
     edge.root.classList.toggle("mpx-faded", Boolean(data.faded));
-    set(edge.line, { stroke: color, "stroke-width": data.width, "stroke-dasharray": data.dash || null });
-    set(edge.head, { fill: color });
-    edge.caption = null;
+    const part = (name, fill, stroke, width, dash) =>
+      ["path", { class: `mpx-${name}`, fill, stroke, "stroke-width": width, "stroke-dasharray": dash }];
+    const parts = [
+      (data.tip || this.role === "edges") && part("reach"),
+      part("line", null, paint(data.color), data.width, data.dash || null),
+      data.arrow && part("head", paint(data.color)),
+    ];
+    fill(edge.root, parts.filter(Boolean));
   }
 
   createMessage({ text, span, ...route }) {
@@ -167,9 +173,9 @@ class GraphLayer {
     for (const edge of [...this.edges, ...this.messages]) {
       const { a, b, bend } = edge.data;
       const { line, head, along } = curve(this.nodes[a], this.nodes[b], edge.data);
-      set(edge.line, { d: line });
-      set(edge.reach, { d: line });
-      set(edge.head, { d: head });
+      for (let part = edge.root.firstChild; part; part = part.nextSibling) {
+        set(part, { d: head && !part.nextSibling ? head : line });
+      }
       if (edge.caption) {
         const { away } = this.nodes[a].data;
         const middle = along(bend && a !== b ? MESSAGE_AT : 0.5);

@@ -13,13 +13,14 @@ class PanelView {
     this.explorer = explorer;
     this.editor = here.find((control) => control.kind === "edges");
     this.picker = this.editor ? undefined : here[0];
-    this.root = svg(parent, "svg", { class: "mpx-panel", "data-role": (this.editor ?? this.picker)?.kind });
+    const role = (this.editor ?? this.picker)?.kind;
+    this.root = svg(parent, "svg", { class: "mpx-panel", "data-role": role });
 
     const back = markLayer(svg(this.root, "g"), spec.shapes);
     this.clip = svg(this.root, "svg");
     const data = markLayer(this.clip, spec.shapes);
     this.band = svg(this.root, "path", { class: "mpx-band" });
-    this.graph = new GraphLayer(this.root, spec);
+    this.graph = new GraphLayer(this.root, spec, role);
     const [notes, guides] = [0, 1].map(() => markLayer(svg(this.root, "g"), spec.shapes));
     this.layers = { back, data, notes, guides };
 
