@@ -1,7 +1,7 @@
 """What lessons.py runs in a lesson's kernel: a walk over an explorer's controls, and the same
 pictures made the usual way, by `interact` and matplotlib.
 
-The drawing is plain: no legends, colour bars, arrows, messages, error bars or tight layout.
+The drawing is plain: no legends, colour bars, arrows, messages or error bars.
 """
 
 import random

@@ -6,9 +6,11 @@
   // Every moment at which a cell starts, shows something or ends, with that cell's code.
   const signs = [];
   panel.sessionContext.session.kernel.iopubMessage.connect((_, { content, parent_header }) => {
-    const shown = content.text || (parent_header.msg_type === "execute_request" && Object.keys(content.data ?? {}).some((mime) => mime.includes("/")));
-    const ended = content.execution_state === "idle" && parent_header.msg_type === "execute_request";
-    if (content.code || shown || ended) signs.push([performance.now(), content.code ?? signs.at(-1)?.[1]]);
+    if (parent_header.msg_type !== "execute_request") return;
+    const shown = content.text || Object.keys(content.data ?? {}).some((key) => key.includes("/"));
+    if (content.code || shown || content.execution_state === "idle") {
+      signs.push([performance.now(), content.code ?? signs.at(-1)?.[1]]);
+    }
   });
 
   function longestSilence() {
@@ -36,8 +38,14 @@
   }
 
   async function timeEach(root, acts) {
-    root.scrollIntoView({ block: "center" });
-    await pause(150);
+    // What is out of view is not painted. Cells change size as they come into view, so try again.
+    const inView = ({ top, bottom }) => top >= 0 && bottom <= innerHeight;
+    let tries = 0;
+    do {
+      if (++tries > 10) throw new Error(`not in view: ${root.textContent.slice(0, 50)}`);
+      root.scrollIntoView({ block: "center" });
+      await pause(150);
+    } while (!inView(root.getBoundingClientRect()));
     const times = [];
     for (const act of acts) times.push(await timeToPaint(act));
     return times;
