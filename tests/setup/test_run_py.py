@@ -1,6 +1,7 @@
 """run.py's decisions, with a stand-in for conda that installs nothing."""
 
 import os
+import runpy
 import shutil
 import signal
 import subprocess
@@ -72,6 +73,18 @@ def test_sets_up_once_then_hands_over_arguments_and_status(clone):
     assert result.stdout == f"{clone / 'my_work'}\n-P|-m|course_lib.cli|site|a folder|"
     assert (result.returncode, result.stderr) == (7, "")
     assert run_py(clone, "test", "-x").stdout.endswith("tests/run_suite.py|-x|")
+
+
+def test_benchmarks_do_not_start_without_the_packages_they_compare_with(clone):
+    result = run_py(clone, "benchmark")  # the stand-in for Python fails as pip too
+    assert result.returncode == 1 and "could not be installed" in result.stderr
+    assert result.stdout.endswith("requirements.txt|")
+
+
+def test_every_listed_benchmark_is_a_script():
+    folder = run.ROOT / "benchmarks"
+    names = runpy.run_path(str(folder / "__main__.py"))["NAMES"]
+    assert names and [name for name in names if not (folder / f"{name}.py").is_file()] == []
 
 
 @pytest.mark.parametrize("install", ["fails", "interrupted"])
