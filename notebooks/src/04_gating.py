@@ -430,7 +430,8 @@ relayers = race(relay_loss, relay_chains(count=32, hops=4, seed=SEED), epochs=80
 errors = by_seed_and_hops(relay_error, relayers, [4, 8, 16])
 gated_error, *ungated_errors = (runs.median(dim=0).values for runs in errors.values())
 ratio = torch.minimum(*ungated_errors) / gated_error
-claim("At 4, 8 and 16 hops, both ungated medians are over 1.3 times the GGNN's", ratio.min() > 1.3)
+claim("At 4 hops, both ungated medians are over 1.5 times the GGNN's", ratio[0] > 1.5)
+claim("At 8 and 16 hops the GGNN is still ahead", ratio[1:].min() > 1)
 claim("The GGNN drifts too: its error grows with the steps", gated_error.diff().min() > 0)
 views.seed_figure([4, 8, 16], errors, "mean absolute error", log_y=True)
 
@@ -482,13 +483,15 @@ moments = {"News arrives": distance == 2, "Still waiting": distance > 2, "Source
 z, r = ({m: opening(g, n, 2) for m, n in moments.items()} for g in ("update_gate", "reset_gate"))
 rows = [(m, measured(z[m].mean(), ".2f"), measured(r[m].mean(), ".2f")) for m in moments]
 table(["At step 2", "Update gate z", "Reset gate r"], rows)
-claim("Where news arrives, z is more open", (z["News arrives"] > z["Still waiting"]).all())
-claim("Where news arrives, r is more shut", (r["News arrives"] < r["Still waiting"]).all())
+z_moves, r_moves = (gate["News arrives"] - gate["Still waiting"] for gate in (z, r))
+claim("Where news arrives, z is more open, for every seed", z_moves.min() > 0)
+claim("There r is more shut, by over 0.1, for at least one seed", r_moves.min() < -0.1)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
-# Nobody told the gates to do this. The update gate lets the candidate in, and the reset gate keeps
-# the node's old number out of that candidate. The update gate need not shut again afterwards, since
-# the sender goes on sending the same number.
+# Nobody told the gates to do this. The update gate lets the candidate in. It need not shut again
+# afterwards, since the sender goes on sending the same number. The reset gate usually shuts, which
+# keeps the node's old number out of the candidate. That is one solution among several: for some
+# seeds its mean hardly moves, or even rises.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What breaks when a gate sticks?
