@@ -322,7 +322,7 @@ gated, tanh, relu = (runs[:, -1] for runs in right.values())
 claim("All three learn the training depth", all(r[:, 0].median() > 0.95 for r in right.values()))
 claim("At 32 steps the median GGNN is above 80%", gated.median() > 0.8)
 claim("With tanh and no gate, the mean is lower", tanh.mean() < gated.mean())
-claim("With ReLU and no gate, the best run beats the median GGNN", relu.max() > gated.median())
+claim("With ReLU and no gate, the median is above 97%", relu.median() > 0.97)
 views.seed_figure(HOPS, right, "accuracy", y_range=(0, 1.05))
 
 # %% [markdown] slideshow={"slide_type": "slide"}
