@@ -3,7 +3,7 @@
 import nbformat
 import pytest
 
-from course_lib.cli import lessons, present
+from course_lib.cli import build, lessons, present
 from course_lib.cli.main import main
 
 
@@ -77,3 +77,11 @@ def test_an_unknown_lesson_or_a_blocked_folder_is_one_line(source, tmp_path):
     (tmp_path / "work_slides").touch()
     with pytest.raises(SystemExit, match="Could not prepare"):
         main(["present", "1"])
+
+
+def test_stamps_that_are_already_on_disks_still_match():
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("x = 1", id="a")])
+    deck = "fd4f1c85d808cf6d698720250283b14547f47c5be4b1a5f7a64e5fe65598c08f"
+    export = "457f6e798e7f9e205c7f630475ca9290e1af747b0f85852dcf167db771fce279"
+    assert present._fingerprint(notebook) == deck
+    assert build._stamp(notebook, "solved") == {"solved": export}
