@@ -1,7 +1,8 @@
 """Time the course's commands, from the moment that each is started.
 
-JupyterLab opens in a new tab of a running Chromium. Its first visit finds the browser's cache
-empty. Run this in a clone that `python3 run.py` has set up; elsewhere `mpnn-course` stands in.
+JupyterLab opens in a new tab of a running Chromium. The first visit finds no cache and no saved
+tabs; the median is of the later ones. Run this in a clone that `python3 run.py` has set up:
+elsewhere `mpnn-course` stands in.
 """
 
 import argparse
@@ -55,11 +56,11 @@ def slide_stages(page):
     yield "the whole lesson has run"
 
 
-def visit(browser, arguments, stages):
+def visit(browser, arguments, stages, workspaces):
     """The seconds from starting the server to each stage."""
     with browser.new_page() as page:
         started = time.perf_counter()
-        with server([*START, *arguments]) as lab:
+        with server([*START, *arguments], workspaces=workspaces) as lab:
             seconds = {"the server answers": time.perf_counter() - started}
             lab.open(page)
             return seconds | {stage: time.perf_counter() - started for stage in stages(page)}
@@ -70,7 +71,8 @@ def browser_rows(arguments, stages, goals):
         options = [*arguments, "--no-browser", f"--port={free.getsockname()[1]}"]
     with TemporaryDirectory() as profile, chromium(profile) as browser:
         browser.set_default_timeout(PATIENCE * 1000)
-        first, *later = (visit(browser, options, stages) for _ in range(1 + TURNS))
+        workspaces = Path(profile, "workspaces")
+        first, *later = (visit(browser, options, stages, workspaces) for _ in range(1 + TURNS))
     for stage, goal in zip(first, goals, strict=True):
         command, usual = " ".join([START_NAME, *arguments]), median(run[stage] for run in later)
         yield [f"`{command}`", stage, figure(usual, goal), figure(first[stage], goal), goal]

@@ -186,8 +186,8 @@ def course_command(*arguments, notebooks=None):
 
 
 @contextmanager
-def server(command, settings=None):
-    """A JupyterLab that keeps all its files in a temporary folder."""
+def server(command, settings=None, workspaces=None):
+    """A JupyterLab that keeps its files in a temporary folder, or its open tabs in `workspaces`."""
     with tempfile.TemporaryDirectory(prefix="course-lab-") as temporary:
         home = Path(temporary)
         (home / "work").mkdir()
@@ -201,7 +201,7 @@ def server(command, settings=None):
             "JUPYTER_DATA_DIR": str(home / "data"),
             "JUPYTER_RUNTIME_DIR": str(home / "runtime"),
             "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
-            "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
+            "JUPYTERLAB_WORKSPACES_DIR": str(workspaces or home / "workspaces"),
             "IPYTHONDIR": str(home / "ipython"),
         }
         log = home / "server.log"
