@@ -1,6 +1,8 @@
 """Lesson 5: fill two multisets, and see which aggregators confuse them."""
 
 from collections.abc import Mapping
+from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,22 +18,31 @@ MAX_COUNT = 2  # 3⁶ slider settings × 4 codes: few enough for the static site
 def multiset_explorer(reducers: Mapping[str, Reducer]) -> Explorer:
     """Each reducer is a DGL reduce function, such as `reduce_sum` or a layer's `reduce`."""
 
+    settings = list(product(range(MAX_COUNT + 1), repeat=len(COLOURS)))
+    multisets = [[k for k, count in enumerate(row) for _ in range(count)] for row in settings]
+
+    @cache
+    def heard_from_each(name: str, code: Tensor) -> Tensor:
+        return aggregates(reducers[name], code, multisets)
+
+    @cache
+    def star(side: str, index: int, code: Tensor) -> GraphView:
+        return _star(side, multisets[index], code)
+
     def draw(code: Tensor, **counts: int) -> Scene:
-        pair = [
-            [k for k, colour in enumerate(COLOURS) for _ in range(counts[f"{side}_{colour}"])]
-            for side in "ab"
-        ]
+        pair = [settings.index(tuple(counts[f"{side}_{c}"] for c in COLOURS)) for side in "ab"]
+        a, b = (len(multisets[index]) for index in pair)
         rows: list[Any] = [("", "A aggregates", "B aggregates", "")]
-        for name, reduce in reducers.items():
-            heard = aggregates(reduce, code, pair)
+        for name in reducers:
+            heard = heard_from_each(name, code)[pair]
             collide = separation(heard).count == 1 and pair[0] != pair[1]
             verdict = "same multiset" if pair[0] == pair[1] else "told apart"
             rows.append((name, *map(_vector, heard), Strong("COLLIDE") if collide else verdict))
         return Scene(
-            *(_star(side, multiset, code) for side, multiset in zip("AB", pair, strict=True)),
+            *(star(side, index, code) for side, index in zip("AB", pair, strict=True)),
             readout=rows,
             height=210,
-            alt=f"Node A with {len(pair[0])} coloured neighbours, and node B with {len(pair[1])}.",
+            alt=f"Node A with {a} coloured neighbours, and node B with {b}.",
         )
 
     sliders = {
