@@ -549,8 +549,8 @@ figure(
 def sampled_accuracy(layer, fanout):
     with seeded(SEED):
         model = LayerStack.of(layer, [500, 16, 3], dropout=0.5)
-    optimizer = adam(model, lr=0.04, weight_decay=5e-4)
-    run = train_sampled(model, pubmed, optimizer, [fanout] * 2, batch_size=15, epochs=25, seed=SEED)
+    optimizer = adam(model, lr=0.02, weight_decay=5e-4)
+    run = train_sampled(model, pubmed, optimizer, [fanout] * 2, batch_size=20, epochs=35, seed=SEED)
     return run.test_accuracy
 
 
@@ -567,7 +567,7 @@ claim("With two senders, both versions still score above 65%", min(on_samples) >
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # One run cannot rank these three. Sampling adds noise, and on some seeds either sampled version
-# loses several points: try a few values of `SEED`. So the bias is real, but this experiment does
+# loses a few points: try a few values of `SEED`. So the bias is real, but this experiment does
 # not show that repairing it pays. A graph of higher degrees loses more of each sum. Even rescaled,
 # only the first layer's output is right on average, because $\sigma$ is not linear. GIN and GGNN
 # sum too, and shrink in the same way.
