@@ -13,8 +13,8 @@ from course_lib.cli.jupyter import prefer_this_environment
 ROOT = Path(__file__).resolve().parent.parent
 LINTERS = [["ruff", "check"], ["ruff", "format", "--check"]]
 # loadscope keeps a notebook's cells on one worker, in order. Unsorted, the long browser tests
-# come early. They also wait a good deal, hence three workers for two cores.
-PYTEST = ["pytest", "--nbval", "-n", "3", "--dist", "loadscope", "--no-loadscope-reorder"]
+# come early. On two cores, a third worker only slows the others.
+PYTEST = ["pytest", "--nbval", "-n", "2", "--dist", "loadscope", "--no-loadscope-reorder"]
 PYTEST += ["-o", "testpaths=tests notebooks"]
 
 
