@@ -3,6 +3,9 @@ import os
 import pytest
 from lab import chromium, find_chromium, jupyter_lab
 
+# A test's page is gone before optimised code repays its compiling, on cores that are all in use.
+FRUGAL = ["--js-flags=--no-turbofan --no-maglev --single-threaded-gc", "--disable-gpu"]
+
 
 @pytest.hookimpl(trylast=True)  # after -k has chosen
 def pytest_collection_modifyitems(items):
@@ -24,7 +27,7 @@ def browser():
         if os.environ.get("CI"):
             pytest.fail(f"CI must run the browser tests, but there is {reason}")
         pytest.skip(reason)
-    with chromium() as running:
+    with chromium(flags=FRUGAL) as running:
         yield running
 
 

@@ -39,7 +39,7 @@ def find_chromium():
 
 
 @contextmanager
-def chromium(profile=None):
+def chromium(profile=None, flags=()):
     """A browser. With a folder for its profile, a context whose cache is kept there."""
     # Playwright's `route` could refuse other hosts too, but it turns the cache off.
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
@@ -47,7 +47,7 @@ def chromium(profile=None):
         launch = playwright.chromium.launch
         if profile:
             launch = partial(playwright.chromium.launch_persistent_context, profile)
-        with launch(executable_path=find_chromium(), args=[offline]) as browser:
+        with launch(executable_path=find_chromium(), args=[offline, *flags]) as browser:
             yield browser
 
 
