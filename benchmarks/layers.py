@@ -8,6 +8,7 @@ from a new graph to the end of its second pass, so it includes the indexes that 
 import argparse
 import copy
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -107,21 +108,27 @@ def memory_ratio(ours, theirs, graph):
     return their_peak / our_peak
 
 
-def rows(ratio, contenders, graphs):
-    for label, sides in contenders.items():
-        yield [*label, *(", ".join(f"{ratio(*sides, g):.2f}" for g in both) for both in graphs)]
+def column(edges):
+    """By table and row, the two ratios for graphs of this size."""
+    torch.manual_seed(0)
+    graphs, cells = [make_graph(edges, heavy) for heavy in (False, True)], {}
+    for table, ratio in (("Time", time_ratio), ("Memory", memory_ratio)):
+        for (layer, peer), sides in pairs().items():
+            if table == "Time" or peer != "PyG":
+                cells[table, layer, peer] = ", ".join(f"{ratio(*sides, g):.2f}" for g in graphs)
+    return cells
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("edges", nargs="*", type=int, default=[10**3, 10**4, 10**5, 10**6])
     sizes = parser.parse_args().edges
-    torch.manual_seed(0)
-    graphs = [[make_graph(edges, heavy) for heavy in (False, True)] for edges in sizes]
-    contenders, columns = pairs(), ["Against", *(f"{edges:,} edges" for edges in sizes)]
-    print_table(["Time", *columns], rows(time_ratio, contenders, graphs))
-    against_dgl = {label: sides for label, sides in contenders.items() if label[1] != "PyG"}
-    print_table(["Memory", *columns], rows(memory_ratio, against_dgl, graphs))
+    # A process for each size: the heap that a large graph leaves behind speeds up smaller ones.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        columns = list(pool.map(column, sizes))
+    for table in ("Time", "Memory"):
+        rows = [[*key[1:], *(c[key] for c in columns)] for key in columns[0] if key[0] == table]
+        print_table([table, "Against", *(f"{edges:,} edges" for edges in sizes)], rows)
 
 
 if __name__ == "__main__":

@@ -18,12 +18,12 @@
     return gaps.reduce((longest, gap) => (gap[0] > longest[0] ? gap : longest));
   }
 
-  function until(root, condition) {
+  function until(root, condition, patience = 30000) {
     return new Promise((resolve, reject) => {
       const watcher = new MutationObserver(() => condition() && resolve(watcher.disconnect()));
       if (condition()) return resolve();
       watcher.observe(root, { attributes: true, childList: true, subtree: true });
-      setTimeout(() => reject(new Error(`no answer in: ${root.textContent.slice(0, 300)}`)), 30000);
+      setTimeout(() => reject(new Error(`no answer in: ${root.textContent.slice(0, 300)}`)), patience);
     });
   }
 
@@ -88,8 +88,13 @@
   async function showPeer(code) {
     peer().model.sharedModel.setSource(code);
     panel.content.activeCellIndex = panel.content.widgets.length - 1;
-    await jupyterapp.commands.execute("notebook:run-cell");
-    await until(peer().node, () => peer().node.querySelector("img"));
+    const hasPicture = () => peer().node.querySelector("img");
+    // Now and then `interact` shows its first output without the picture.
+    for (let tries = 0; tries < 3 && !(tries && hasPicture()); tries++) {
+      await jupyterapp.commands.execute("notebook:run-cell");
+      await until(peer().node, hasPicture, 5000).catch(() => {});
+    }
+    await until(peer().node, hasPicture);
   }
 
   function timePeer(steps) {
