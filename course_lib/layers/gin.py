@@ -6,7 +6,6 @@ The paper's code also puts batch normalisation inside the MLP: assign `layer.mlp
 """
 
 import dgl.function as fn
-import torch
 from dgl.udf import EdgeBatch, NodeBatch
 from torch import nn
 
@@ -33,5 +32,4 @@ class GINLayer(MessagePassing):
         return {"agg": nodes.mailbox["m"].sum(dim=1)}
 
     def update(self, nodes: NodeBatch) -> Fields:
-        h, agg = nodes.data["h"], nodes.data["agg"]
-        return {"h": self.mlp(torch.add(agg, h, alpha=1 + self.eps))}  # agg + (1 + ε) h
+        return {"h": self.mlp((1 + self.eps) * nodes.data["h"] + nodes.data["agg"])}

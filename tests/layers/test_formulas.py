@@ -14,7 +14,7 @@ from layer_cases import (
     make,
 )
 
-from course_lib.layers import BasicLayer, trace, weighted_message
+from course_lib.layers import BasicLayer, GINLayer, trace, weighted_message
 from course_lib.layers.sparse import SparseRows
 
 every_layer = pytest.mark.parametrize("name", ARCHITECTURES)
@@ -86,3 +86,10 @@ def test_weights_scale_rows_when_there_are_as_many_edges_as_columns():
     traced = trace(layer, graph, h)
     assert traced.aggregates.tolist() == [[100] * 3, [1] * 3, [10] * 3]
     torch.testing.assert_close(layer(graph, h), traced.outputs)
+
+
+def test_gins_epsilon_learns_when_it_is_made_a_parameter():
+    graph, layer = graph_of([(0, 1)], 2), GINLayer(1, 1)
+    layer.eps, layer.mlp = torch.nn.Parameter(torch.tensor(0.0)), torch.nn.Identity()
+    layer(graph, torch.tensor([[2.0], [3.0]])).sum().backward()
+    assert layer.eps.grad == 5
