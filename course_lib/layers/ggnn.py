@@ -51,7 +51,7 @@ class GGNNLayer(MessagePassing):
         r = self.reset_gate(a_r + h_r)
         z = self.update_gate(a_z + h_z)
         c = torch.tanh(a_c.addcmul(r, h_c))  # a_c + r h_c
-        mixed = torch.lerp(h, c, z)  # (1 − z) h + z c
+        mixed = torch.lerp(h, c, z.type_as(h))  # (1 − z) h + z c
         return {"h": mixed, "reset_gate": r, "update_gate": z, "candidate": c}
 
 

@@ -14,7 +14,7 @@ from layer_cases import (
     make,
 )
 
-from course_lib.layers import BasicLayer, GINLayer, trace, weighted_message
+from course_lib.layers import BasicLayer, GGNNLayer, GINLayer, trace, weighted_message
 from course_lib.layers.sparse import SparseRows
 
 every_layer = pytest.mark.parametrize("name", ARCHITECTURES)
@@ -93,3 +93,17 @@ def test_gins_epsilon_learns_when_it_is_made_a_parameter():
     layer.eps, layer.mlp = torch.nn.Parameter(torch.tensor(0.0)), torch.nn.Identity()
     layer(graph, torch.tensor([[2.0], [3.0]])).sum().backward()
     assert layer.eps.grad == 5
+
+
+@pytest.mark.parametrize("gate", ["reset_gate", "update_gate"])
+def test_a_hard_gate_may_give_booleans(gate):
+    class Hard(torch.nn.Module):
+        def forward(self, scores):
+            return scores > 0
+
+    torch.manual_seed(0)
+    graph, layer, h = graph_of([(0, 1), (1, 2)], 3), GGNNLayer(4), torch.randn(3, 4)
+    setattr(layer, gate, Hard())
+    seen = trace(layer, graph, h)
+    z, c = seen.node_data["update_gate"].float(), seen.node_data["candidate"]
+    torch.testing.assert_close(seen.outputs, (1 - z) * h + z * c)
