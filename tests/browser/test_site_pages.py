@@ -48,7 +48,7 @@ def test_next_leads_through_every_lesson_under_a_sub_path(browser, site):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
         try:
-            with watched_page(browser, java_script_enabled=False) as (page, problems):
+            with watched_page(browser) as (page, problems):
                 page.goto(f"http://127.0.0.1:{server.server_port}/our%20course/")
                 link = page.locator(".contents a").first
                 for lesson in all_lessons():
