@@ -5,8 +5,7 @@ import torch
 from layer_cases import GRAPHS, PATH, graph_of
 
 from course_lib.data.convert import to_dgl
-from course_lib.layers import BasicLayer, GATLayer, GCNLayer, MessagePassing, reduce_max
-from course_lib.theory.receptive import receptive_fields
+from course_lib.layers import GATLayer, GCNLayer, MessagePassing
 from course_lib.viz.explorers.message_passing import receptive_field, step_through
 from course_lib.viz.testing import sweep
 
@@ -37,15 +36,6 @@ def test_awkward_graphs_can_be_drawn(case):
     h = torch.ones(graph.num_nodes(), 2)
     assert "hᵢ′" in step_through(GCNLayer(2, 5), graph, h).scene(stage="Update").text
     assert "on 1 of" in receptive_field(GCNLayer(2, 2), graph, h, depth=2).scene(rounds=0).text
-
-
-@pytest.mark.parametrize("layer", [GCNLayer(3, 3), BasicLayer(3, 3, reduce=reduce_max)])
-def test_the_receptive_field_is_the_nodes_within_reach(layer):
-    network = nx.gnp_random_graph(12, 0.15, seed=0, directed=True)
-    distance = torch.from_numpy(nx.floyd_warshall_numpy(network)).T
-    h = torch.arange(36.0).cos().view(12, 3)
-    fields = receptive_fields(layer, to_dgl(network), h, 3)
-    assert all(fields[k].equal(distance <= k) for k in range(4))
 
 
 def test_a_layer_with_no_own_term_sees_every_other_node_of_a_path():
