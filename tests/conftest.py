@@ -1,10 +1,35 @@
-"""How the tests are shared among workers, so that all of them finish together."""
+"""Every test starts from one random state, and the workers share the tests to finish together."""
 
+import os
+import random
+
+import dgl
+import numpy as np
 import pytest
+import torch
+from hypothesis import settings
 from xdist.scheduler import LoadScopeScheduling
 
 LONGEST_FILE = "tests/browser/test_site_pages.py"  # its fixture runs every lesson
 LONG_AND_INDEPENDENT = "tests/browser/test_lessons_in_lab.py"
+SEED = int(os.environ.get("TEST_SEED", "0"))  # a test must hold for any other too
+
+settings.register_profile("steady", derandomize=SEED == 0, deadline=None, database=None)
+settings.load_profile("steady")
+
+
+def reseed():
+    for seed in (random.seed, np.random.seed, torch.default_generator.manual_seed, dgl.seed):
+        seed(SEED)
+
+
+def pytest_collectstart():
+    reseed()  # layers in a `parametrize` draw their weights when the file is imported
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    reseed()
 
 
 class ByFileOrLesson(LoadScopeScheduling):
