@@ -12,6 +12,7 @@ import dgl
 import numpy as np
 import torch
 from torch import Tensor
+from xxhash import xxh3_64_intdigest
 
 from course_lib.layers.guards import checked_edges
 
@@ -56,12 +57,15 @@ class BareGraph(dgl.DGLGraph):
 class _Seen:
     index: object  # DGL replaces it whenever it adds or removes a node or an edge
     live: list[np.ndarray]  # the graph's own src and dst, which may alias the user's tensors
-    copies: list[np.ndarray]
+    fingerprints: list[int]  # reading the edges once is quicker than comparing them with a copy
     bare: dict[bool, BareGraph] = field(default_factory=dict)  # without and with loops
 
     def describes(self, graph: dgl.DGLGraph) -> bool:
-        changed = map(np.not_equal, self.live, self.copies)
-        return self.index is graph._graph and not any(map(np.count_nonzero, changed))
+        return self.index is graph._graph and self.fingerprints == _fingerprints(self.live)
+
+
+def _fingerprints(arrays: list[np.ndarray]) -> list[int]:
+    return [xxh3_64_intdigest(ids.data) for ids in arrays]
 
 
 _SEEN: WeakKeyDictionary[dgl.DGLGraph, _Seen] = WeakKeyDictionary()
@@ -72,10 +76,10 @@ def bare_graph(graph: dgl.DGLGraph, self_loops: bool) -> BareGraph:
     seen = _SEEN.get(graph) if isinstance(graph, dgl.DGLGraph) else None
     if seen is None or not seen.describes(graph):
         live = [ids.numpy() for ids in checked_edges(graph)]
-        seen = _SEEN[graph] = _Seen(graph._graph, live, [ids.astype(np.int32) for ids in live])
+        seen = _SEEN[graph] = _Seen(graph._graph, live, _fingerprints(live))
     bare = seen.bare.get(self_loops)
     if bare is None or bare.is_written_on():
-        src, dst = seen.copies
+        src, dst = (ids.astype(np.int32) for ids in seen.live)
         if self_loops:
             links, loops = src != dst, np.arange(graph.num_dst_nodes(), dtype=np.int32)
             src, dst = np.append(src[links], loops), np.append(dst[links], loops)

@@ -25,6 +25,9 @@ def check_graph(graph: dgl.DGLGraph) -> None:
 def checked_edges(graph: dgl.DGLGraph) -> tuple[Tensor, Tensor]:
     """Senders and receivers. DGL accepts ids outside the graph, and later crashes on them."""
     check_graph(graph)
+    formats = graph.formats()
+    if "coo" not in formats["created"] + formats["not created"]:
+        raise ValueError('this graph is limited to CSR or CSC: use graph.formats("coo")')
     src, dst = graph.edges()
     for ids, count in ((src, graph.num_src_nodes()), (dst, graph.num_dst_nodes())):
         if len(ids) and not 0 <= ids.min() <= ids.max() < count:

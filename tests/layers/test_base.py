@@ -169,6 +169,7 @@ def test_a_layer_sees_the_batch():
         (graph_of(PATH, 3), torch.ones(3, 3).numpy(), "not ndarray"),
         (nx.path_graph(3), torch.ones(3, 3), "expected a DGLGraph"),
         (dgl.heterograph({("a", "to", "b"): ([0], [0])}), torch.ones(1, 3), "several node"),
+        (graph_of(PATH, 3).formats("csc"), torch.ones(3, 3), r'use graph.formats\("coo"\)'),
     ],
 )
 @pytest.mark.parametrize("name", ["gcn", "gat", "gin", "cheb 1"])
