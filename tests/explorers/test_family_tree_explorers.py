@@ -25,6 +25,14 @@ def test_the_gap_shown_is_that_of_the_layer():
         assert ("must merge" in scene.text) == (values["mu"] < 1)
 
 
+def test_nothing_is_promised_for_a_layer_that_breaks_the_bound():
+    ring = graph_of([(0, 1), (1, 2), (2, 0)], 3)
+    explorer = two_starts(lambda mu: scaled_gcn(2 * mu), ring)  # as a sum over two senders would
+    for _, scene in sweep(explorer):
+        assert "no guarantee" in scene.text
+        assert len(scene.panels[2].series) == 1
+
+
 @pytest.mark.parametrize("name", GRAPHS)
 def test_two_starts_on_awkward_graphs(name, monkeypatch):
     monkeypatch.setattr(family_tree, "STEPS", (0, 3))

@@ -72,10 +72,14 @@ def two_starts(make_layer: Callable[[float], nn.Module], graph: dgl.DGLGraph) ->
         ]
         bound = gaps[0] * mu**steps
         lines = [Line(steps, _visible(gaps), "measured")]
-        if mu < 1:
+        if mu >= 1:
+            promise = "μ ≥ 1: no guarantee."
+        elif (gaps <= bound + 10 * SMALLEST_GAP).all():
             lines.append(Line(steps, _visible(bound), "bound", dashed=True, color="grey"))
+            promise = "μ < 1: they must merge."
+        else:  # as with a sum in place of the mean
+            promise = "This layer does not shrink gaps by μ: no guarantee."
         gap = f"{gaps[step]:.2g}" if gaps[step] >= SMALLEST_GAP else f"below {SMALLEST_GAP:g}"
-        promise = "μ < 1: they must merge." if mu < 1 else "μ ≥ 1: no guarantee."
         return Scene(
             *views,
             Chart(
