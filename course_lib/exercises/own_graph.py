@@ -55,6 +55,9 @@ def check_conductance(answer: Formula) -> None:
         "divide by the smaller sum of degrees, which may be that of the other side.": (
             lambda A, side: across(A, side) / A[side].sum()
         ),
+        "divide by the smaller sum of degrees, not the larger.": (
+            lambda A, side: across(A, side) / max(A[side].sum(), A[~side].sum())
+        ),
         "divide by a sum of degrees, not by a number of nodes.": (
             lambda A, side: across(A, side) / min(side.sum(), (~side).sum())
         ),

@@ -24,6 +24,11 @@ def conductance(graph, side):
     return nx.conductance(network(graph), members(side))
 
 
+def over_the_larger_side(graph, side):
+    volumes = (nx.volume(network(graph), members(part)) for part in (side, ~side))
+    return nx.cut_size(network(graph), members(side)) / max(volumes)
+
+
 def report(choose_on, shown, summary=fmean):
     return fmean(shown[sorted(choose_on, key=lambda name: summary(choose_on[name]))[-1]])
 
@@ -42,6 +47,7 @@ def report(choose_on, shown, summary=fmean):
             lambda g, side: nx.edge_expansion(network(g), members(side)),
             "number of nodes",
         ),
+        (checks.check_conductance, over_the_larger_side, "not the larger"),
         (checks.check_report, report, "correct."),
         (checks.check_report, lambda val, test: max(map(fmean, test.values())), "on the test set"),
         (checks.check_report, lambda val, test: max(map(fmean, val.values())), "made the choice"),
