@@ -456,9 +456,8 @@ with seeded(SEED):
 
 looked_up = {name: asker_accuracy(model, unseen) for name, model in readers.items()}
 table(["layer", "test accuracy"], [(name, measured(a, ".1%")) for name, a in looked_up.items()])
-claim(
-    "GAT stays under 80%, and GATv2 passes 95%", looked_up["GAT"] < 0.8 < 0.95 < looked_up["GATv2"]
-)
+claim("GAT passes 35%, but stays under 80%", 0.35 < looked_up["GAT"] < 0.8)
+claim("GATv2 passes 95%", looked_up["GATv2"] > 0.95)
 
 # %% slideshow={"slide_type": "slide"}
 lookup_explorer(readers, values=[2, 4, 0, 3, 1])
@@ -536,9 +535,8 @@ entropies = {
     "Cora, layer 2": normalised_entropy(second),
 }
 on_stars, *on_cora = (entropy.nanmean() for entropy in entropies.values())
-claim(
-    "Mean entropy: under 0.5 on the stars, over 0.98 on Cora", on_stars < 0.5 < 0.98 < min(on_cora)
-)
+near_1 = all(abs(entropy - 1) < 0.02 for entropy in on_cora)
+claim("Mean entropy: under 0.5 on the stars, within 0.02 of 1 on Cora", on_stars < 0.5 and near_1)
 figure(entropy_chart(entropies), height=270, alt="The stars' hubs are low, Cora's papers near 1.")
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -549,8 +547,10 @@ figure(entropy_chart(entropies), height=270, alt="The stars' hubs are low, Cora'
 uniform = copy.deepcopy(cora_run.model).requires_grad_(False)
 for layer in uniform.layers:
     layer.a_src[:], layer.a_dst[:] = 0, 0
-without = cora_run.task.accuracy(cora_run.task.logits(uniform), cora_run.task.test)
+logits = cora_run.task.logits(uniform)
+without = cora_run.task.accuracy(logits, cora_run.task.test)
 print("with uniform weights:", measured(without, ".1%"))
+claim("The outputs change", not logits.equal(cora_run.task.logits(cora_run.model)))
 claim("Accuracy moves by under 2 points", abs(without - cora_run.test_accuracy) < 0.02)
 
 # %% [markdown] slideshow={"slide_type": "skip"}

@@ -71,6 +71,7 @@ under_A, under_P = propagate(club, X, 200), propagate(club, X, 200, mean=True)
 
 # %% slideshow={"slide_type": "slide"}
 end_A, end_P, root = under_A[-1], under_P[-1], d_tilde.sqrt()
+claim("Neither fades to 0", min(end_A.norm(), end_P.norm()) > 1)
 claim("Under P, all rows become equal", end_P.allclose(end_P[0]))
 claim("Under Â they do not: the longest is 3 times the shortest", end_A[33].allclose(3 * end_A[11]))
 claim("Under Â, row i becomes √d̃_i times one row", (end_A / root).allclose(end_A[0] / root[0]))
@@ -400,8 +401,8 @@ averaged = (shares.mean(dim=0) - from_11).abs().sum() / 2
 
 print("Share of the influence that is not where the walk puts it")
 print("  one network:", measured(single, ".1%"), "  the mean of 20:", measured(averaged, ".1%"))
-claim("A ReLU network is near the walk, but not on it", 0.01 < single < 0.2)
-claim("The mean of 20 networks is nearer", averaged < single)
+claim("A ReLU network is near the walk, but not on it", 0.01 < single < 0.1)
+claim("The mean of 20 networks is at least a quarter nearer", averaged < 0.75 * single)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # In the explorer, points on the diagonal mean that influence and walk agree. Try "The wrong way
@@ -478,9 +479,9 @@ figure(
 )
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# A little smoothing is the reason that a GCN works. Too much is fatal. But Cora's rate is close
-# to 1, so the end takes hundreds of steps. (Cora has many components. The rate is that of the
-# slowest.)
+# The peak comes after a few steps: a little smoothing is why a GCN works. Too much is fatal. But
+# Cora's rate is close to 1, so the end takes hundreds of steps. (Cora has many components. The rate
+# is that of the slowest.)
 #
 # **Predict.** Is a GCN with 20 layers safe, then?
 
@@ -514,8 +515,9 @@ claim("They do not even fit the training nodes", too_deep["training"] < 0.8 < sh
 show_source(deep.many_steps, deep.many_weights, deep.identity_start)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# `many_steps` is a two-layer MLP followed by propagation, trained as one. `identity_start` has the
-# failed GCN's graph, layers and recipe. Only its initial weights differ.
+# `many_steps` is a two-layer MLP followed by propagation, trained as one. (`appnp` is a remedy that
+# comes later. Its `alpha` is not attention, and 0 turns the remedy off.) `identity_start` is the
+# failed GCN with other initial weights.
 #
 # **Predict.** If smoothing is to blame, which controls fail?
 
@@ -598,8 +600,8 @@ show_source(remedies.pair_norm)
 show_source(remedies.DropEdge)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# An **initial residual** gives a share $\alpha$ (a constant here, not attention) to the first
-# state. APPNP applies it to an MLP's class scores, with no weights between the steps.
+# An **initial residual** gives the first state a fixed share $\alpha$, unrelated to lesson 6's
+# attention $\alpha_{ij}$. APPNP applies it to an MLP's class scores, with no weights between steps.
 
 # %%
 show_source(remedies.InitialResidual)
@@ -616,7 +618,7 @@ show_source(remedies.GCNII)
 # slowly, and which stop it?
 
 # %% [markdown] slideshow={"slide_type": "skip"}
-# In the explorer, the dashed line is still that of $\hat A$ alone. With PairNorm, watch "along one
+# In the explorer, the predicted line ignores the remedy. With PairNorm, watch "along one
 # line" as well as the energy. DropEdge shows one training pass with half the links gone: the
 # pieces that break off keep their own limits. For concatenation, choose the layer GraphSAGE.
 
@@ -687,7 +689,8 @@ slower = (scale_free_energy(club, residual[-1]) / scale_free_energy(club, residu
 claim("A residual only slows the fall", abs(slower - (1 + rates["karate"]) / 2) < 1e-3)
 
 normed = LayerStack([Propagation()] * 64, remedies.pair_norm)(club, X)
-claim("PairNorm holds the energy up", scale_free_energy(club, normed) > 0.05)
+lowest = min(energy(club, normed), scale_free_energy(club, normed))
+claim("PairNorm holds the energy up, raw and scale-free", lowest > 0.05)
 claim("Yet all its states lie along one line", smoothing.leading_share(normed) > 0.999)
 
 jumped = remedies.JumpingKnowledge([Propagation()] * 200, nn.Identity()).states(club, X)[-1]
@@ -699,13 +702,14 @@ claim("Jumping knowledge holds the energy up", scale_free_energy(club, jumped) >
 # $$H^{(k)} = \alpha \sum_{t < k} (1 - \alpha)^t \hat A^t H^{(0)}
 # + (1 - \alpha)^k \hat A^k H^{(0)}$$
 #
-# **Predict.** With $\alpha = 0.1$, how much do steps 33 to 200 change the state?
+# **Predict.** With the first state's share at $\alpha = 0.1$, how much do steps 33 to 200 change
+# the state?
 
 # %% slideshow={"slide_type": "fragment"}
 anchored = remedies.InitialResidual([Propagation()] * 200, alpha=0.1).states(club, X)
 change = (anchored[-1] - anchored[31]).norm() / anchored[-1].norm()
 claim("APPNP's energy does not fall to 0", scale_free_energy(club, anchored[-1]) > 0.01)
-claim("Steps 33 to 200 change its state by under 1%", change < 0.01)
+claim("Steps 33 to 200 change its state, but by under 1%", 1e-6 < change < 0.01)
 for model in ["APPNP", "GCNII"]:
     extra = on_record(model, 64) - on_record(model, 16)
     claim(f"{model} on Cora (recorded): depth 64 is within a point of 16", abs(extra) < 0.01)

@@ -183,9 +183,8 @@ claim(
 
 wide = LayerStack.of(GCNLayer, [1, 256, 256, 256, 256])
 unchanged = (wide(strands, mark) == wide(strands, 0 * mark)).all(dim=1)
-claim(
-    "Beyond 4 hops, a wide GCN's output does not depend on the mark", unchanged[distance > 4].all()
-)
+claim("At 4 hops, a wide GCN's output depends on the mark", not unchanged[distance == 4].any())
+claim("Beyond 4 hops, it does not", unchanged[distance > 4].all())
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # This is **under-reaching**. Nothing is squashed: the message has not arrived, so no weights can
@@ -555,7 +554,7 @@ for k in levels:
     felt.append(sensitivity(gcn, tree, torch.randn(tree.num_nodes(), 4), node=0)[-1].item())
     bound.append(sensitivity_bound(gcn, tree, node=0)[-1].item())  # the last node is a leaf
 claim("Each level divides the bound by 4", np.allclose(bound, 4.0 ** (1 - levels) / 6**0.5))
-claim("The measured sensitivity stays under it", np.less_equal(felt, bound).all())
+claim("The measurements are 20% to 100% of it", all(0.2 < r <= 1 for r in np.divide(felt, bound)))
 
 # %% slideshow={"slide_type": "slide"}
 figure(

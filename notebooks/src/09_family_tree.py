@@ -36,8 +36,8 @@ SEED = 0
 # They were built for different things: linked documents, sentences, molecules, scenes. In 2017,
 # Gilmer and others showed that many of them are one algorithm with different parts.
 #
-# We write seven of them on our base class, counting the first two as one. For each we ask: **what
-# does it do that a GCN does not?** A GCN takes the same test beside it.
+# We write seven of them on our base class, counting Gori's and Scarselli's as one. For each we ask:
+# **what does it do that a GCN does not?** A GCN takes the same test beside it.
 
 # %% slideshow={"slide_type": "skip"}
 years = {
@@ -358,7 +358,7 @@ claim("Ignoring the links is off by over 0.1", (lean[:, 0].tanh() - exact).abs()
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # Mean field has an **echo**: I tell you, you tell me, and I take it for news. **Belief
-# propagation** keeps a state $\nu$ per *edge*, and never tells $i$ what came from $i$:
+# propagation** keeps a state $\nu$ (nu) per *edge*, and never tells $i$ what came from $i$:
 #
 # $$\nu_{j \to i}' = \sigma\Big(W_1 x_j + W_2 \sum_{k \in N(j),\, k \neq i} \nu_{k \to j}\Big)$$
 #

@@ -255,7 +255,7 @@ def influence_and_walk(
         presets[list(layers)[1]] = {"layer": list(layers)[1]}
     return Explorer(
         "Influence and the random walk",
-        "Click a node, then raise the depth. Does it still matter which node you clicked?",
+        "Click a node, then raise the depth. Does it listen more to itself, or to the hubs?",
         controls,
         draw,
         presets,
