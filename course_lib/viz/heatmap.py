@@ -46,19 +46,22 @@ class Heatmap:
         scale = self.scale.fitted(self.matrix)
         legend, box = guides(self.title, (ColorBar(scale),) * self.legend, width, height)
         count_y, count_x = self.matrix.shape
-        rows = [marks.shorten(name, 110, 12) for name in labels(self.rows, count_y, "rows")]
-        columns = [marks.shorten(name, 80, 12) for name in labels(self.columns, count_x, "columns")]
+        rows, columns = labels(self.rows, count_y, "rows"), labels(self.columns, count_x, "columns")
+        # A table of two kinds of thing may have equal sides by chance.
+        square = count_x == count_y and (rows == columns or not (any(rows) and any(columns)))
+        rows = [marks.shorten(name, 110, 12) for name in rows]
+        columns = [marks.shorten(name, 80, 12) for name in columns]
 
         left = _longest(rows) + 6 * any(rows) + 20 * bool(self.y_label)
         widest_cell = (box.width - left) / count_x
-        if count_x == count_y:
+        if square:
             widest_cell = min(widest_cell, (box.height - 17 - 20 * bool(self.x_label)) / count_y)
         slanted = _longest(columns) > max(min(widest_cell, 64), 22)
         top = _longest(columns) * 0.72 + 12 if slanted else 17 * any(columns)
         bottom = 20 * bool(self.x_label)
         free = box.inset(left, top, 20 * slanted, bottom)
         cell_x, cell_y = min(free.width / count_x, 64), min(free.height / count_y, 64)
-        if not (any(rows) or any(columns)) or count_x == count_y:
+        if not (any(rows) or any(columns)) or square:
             cell_x = cell_y = min(cell_x, cell_y)
         spare_x, spare_y = (free.width - cell_x * count_x) / 2, (free.height - cell_y * count_y) / 2
         area = free.inset(spare_x, spare_y, spare_x, spare_y)

@@ -121,3 +121,10 @@ def test_show_draws_in_the_house_style_and_closes_the_figure():
 def test_bad_arguments_are_named(build, message):
     with pytest.raises(ValueError, match=message):
         build()
+
+
+@pytest.mark.parametrize(("columns", "square"), [("abcdefg", True), ("tuvwxyz", False)])
+def test_a_heatmap_is_square_only_if_its_sides_list_the_same_things(columns, square):
+    heatmap = viz.Heatmap(np.eye(7), rows=list("abcdefg"), columns=list(columns))
+    left, top, right, bottom = heatmap.render(480, 260)["data"][0]["box"]
+    assert (right - left == pytest.approx(bottom - top, abs=0.3)) == square
