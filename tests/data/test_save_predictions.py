@@ -32,6 +32,20 @@ def test_xlsx_keeps_gaps_truth_values_and_infinity(tmp_path):
     assert [cell.value for cell in cells] == [None, None, True, 3, "#DIV/0!"]
 
 
+def test_xlsx_keeps_every_digit_of_an_integer(tmp_path):
+    values = [10**15 - 1, 10**15 + 1, -(2**63)]
+    path = save_predictions(tmp_path / "p.xlsx", list("abc"), {("id", 1): values})
+    cells = openpyxl.load_workbook(path).active["B"]
+    assert [cell.value for cell in cells] == ["('id', 1)", values[0], *map(str, values[1:])]
+
+
+def test_no_column_is_lost_past_a_sheets_last(tmp_path):
+    columns = {f"p{k}": [k] for k in range(16_384)}
+    with pytest.raises(ValueError, match="16,384 columns"):
+        save_predictions(tmp_path / "p.xlsx", ["a"], columns)
+    assert save_once(tmp_path, ["a"], columns).suffix == ".csv"
+
+
 def test_csv_guards_only_what_a_spreadsheet_would_change(tmp_path):
     with save(tmp_path / "p.csv").open(encoding="utf-8-sig", newline="") as saved:
         header, *rows = csv.reader(saved)
@@ -65,6 +79,8 @@ def test_an_existing_file_is_replaced_only_on_request_and_only_by_a_whole_one(fi
         ("absent/p.csv", [1], "no folder"),
         ("p.csv", [1, 2], "one value for each"),
         ("p.csv", torch.ones(1, 2), "one value for each"),
+        *(("p.csv", bad, "list, array or tensor") for bad in ({"a": 3}, {3}, "x", 3)),
+        ("p.csv", torch.tensor(3), "one value for each"),
     ],
 )
 def test_bad_requests(tmp_path, name, values, cause):

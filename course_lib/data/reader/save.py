@@ -16,7 +16,8 @@ from tqdm import tqdm
 from course_lib.data.wording import listed
 from course_lib.files import write_whole
 
-MAX_SHEET_ROWS = 1_048_576
+MAX_SHEET_ROWS, MAX_SHEET_COLUMNS = 1_048_576, 16_384
+MAX_SHEET_DIGITS = 15  # a spreadsheet rounds a longer number
 MAX_CELL_CHARACTERS = 32_767
 _MONTH = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
@@ -72,12 +73,16 @@ def save_once(
 
 def _rows(names: Sequence[str], columns: Mapping[str, Any]) -> list[tuple[Any, ...]]:
     values = [_plain_values(title, column, len(names)) for title, column in columns.items()]
-    return [("node", *columns), *zip(map(str, names), *values, strict=True)]
+    return [("node", *map(_plain, columns)), *zip(map(str, names), *values, strict=True)]
 
 
 def _plain_values(title: str, column: Any, num_nodes: int) -> list[Any]:
-    if len(column) != num_nodes or getattr(column, "ndim", 1) != 1:
-        raise ValueError(f"column {title!r} must hold one value for each of the {num_nodes} nodes")
+    in_order = hasattr(column, "__len__") and not isinstance(column, Mapping | set | str)
+    if not in_order or getattr(column, "ndim", 1) != 1 or len(column) != num_nodes:
+        raise ValueError(
+            f"column {title!r} must be a list, array or tensor with one value for each of the"
+            f" {num_nodes} nodes"
+        )
     values = column.tolist() if hasattr(column, "tolist") else column
     return [value if type(value) is str else _plain(value) for value in values]
 
@@ -105,6 +110,8 @@ def _guarded(value: Any) -> Any:
 def _too_much_for_a_sheet(rows: Sequence[Sequence[Any]]) -> str | None:
     if len(rows) > MAX_SHEET_ROWS:
         return f"a sheet holds {MAX_SHEET_ROWS:,} rows, too few for this"
+    if len(rows[0]) > MAX_SHEET_COLUMNS:
+        return f"a sheet holds {MAX_SHEET_COLUMNS:,} columns, too few for this"
     for text in (value for row in rows for value in row if isinstance(value, str)):
         if len(text) > MAX_CELL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text):
             return f"a sheet cannot hold the text {listed([text])}"
@@ -122,8 +129,9 @@ def _xlsx_bytes(rows: Sequence[Sequence[Any]]) -> bytes:
         sheet, as_text = book.add_worksheet("nodes"), book.add_format({"num_format": "@"})
         for number, row in enumerate(rows):
             for column, value in enumerate(row):
-                if isinstance(value, str):  # `write` would store "=1+1" as a formula
-                    sheet.write_string(number, column, value, as_text)
+                too_long = isinstance(value, int) and abs(value) >= 10**MAX_SHEET_DIGITS
+                if isinstance(value, str) or too_long:  # `write` would store "=1+1" as a formula
+                    sheet.write_string(number, column, str(value), as_text)
                 else:
                     sheet.write(number, column, value)
             bar.update()
