@@ -48,5 +48,7 @@ def relative_distances(rows: Tensor) -> np.ndarray:
         raise TypeError(f"{rows.dtype} rounds small differences away: run the model in float64")
     if not rows.isfinite().all():
         raise ValueError("the embeddings hold NaN or infinite values")
-    rows = rows.detach()
+    # Squares may overflow or vanish. Scaling by a power of two prevents that and rounds nothing.
+    values = rows.detach().numpy()
+    rows = torch.from_numpy(np.ldexp(values, -np.frexp(np.abs(values).max(initial=0))[1]))
     return torch.pdist(rows).div_(float(rows.norm(dim=1).max()) or 1).numpy()

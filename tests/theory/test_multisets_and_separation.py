@@ -54,7 +54,7 @@ def test_with_an_irrational_eps_no_two_codes_come_near():
         lemma_code(0, [0] * 10, 0.5)
 
 
-@pytest.mark.parametrize("scale", [1e-20, 1, 1e20])
+@pytest.mark.parametrize("scale", [1e-200, 1e-20, 1, 1e20, 1e200])
 def test_separation_is_relative_and_has_no_rounding_boundary(scale):
     rows = torch.tensor([[0.5 - 1e-15], [1], [0.5 + 1e-15], [1 - 1e-9], [1]], dtype=torch.float64)
     found = separation(scale * rows)
