@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from contextlib import chdir
 from tempfile import TemporaryDirectory
 
-from function_cases import data, theory, training
+from function_cases import checks, data, site, theory, training
 from function_cases.case import Case
-from function_cases.checks import solved_checks
 from timing import print_table, take_turns
 
 SLACK = 2  # times the needed growth: sorting, and arrays that outgrow the processor's cache
@@ -57,10 +56,10 @@ def against(seconds: float, goal: float = INSTANT) -> str:
 
 
 def check_rows(wanted) -> Iterator[list[object]]:
-    for lesson, checks in solved_checks(wanted):
-        seconds = dict(zip(checks, median_seconds(checks), strict=True))
+    for lesson, calls in checks.solved_checks(wanted):
+        seconds = dict(zip(calls, median_seconds(calls), strict=True))
         slowest = max(seconds, key=seconds.get)
-        yield [lesson, len(checks), f"`{slowest}`", against(seconds[slowest], 5 * INSTANT)]
+        yield [lesson, len(calls), f"`{slowest}`", against(seconds[slowest], 5 * INSTANT)]
 
 
 def main() -> None:
@@ -71,7 +70,8 @@ def main() -> None:
     def wanted(name: str) -> bool:
         return any(part in name for part in names)
 
-    cases = [case for part in (theory, data, training) for case in part.CASES if wanted(case.name)]
+    parts = (theory, data, training, checks, site)
+    cases = [case for part in parts for case in part.CASES if wanted(case.name)]
     fixed = [function for function in data.FIXED if wanted(function.__name__)]
     with TemporaryDirectory() as folder, chdir(folder):
         print(f"Goal: a ratio of at most {SLACK} times the growth that the job needs.")

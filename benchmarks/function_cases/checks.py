@@ -1,14 +1,38 @@
-"""Each lesson's exercise checks, with the lesson's own solutions as the answers."""
+"""Each lesson's exercise checks, with the lesson's own solutions as the answers.
+
+A check chooses its own graphs, so only an answer that is a list has a size. Those are the CASES.
+"""
 
 import ast
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 from course_lib.cli.lesson_source import lesson_sources
+from course_lib.exercises import beyond_1wl, injectivity
 from course_lib.exercises.claims import RIGHT
+from course_lib.paths import NOTEBOOKS
 
-NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+from .case import Case
+
+
+def sized(check, answers: Callable[[int], tuple], usual: int, unit: str, note: str) -> Case:
+    return Case(check.verdict, answers, usual, unit, note=f"of `{check.__name__}`, {note}")
+
+
+def multisets(numbers):
+    return [1, 3, 4] * (numbers // 3), [2, 2, 4] * (numbers // 3)
+
+
+def rings(nodes):
+    """One ring, and two of half the size."""
+    return tuple([(i, (i + step) % nodes) for i in range(nodes)] for step in (1, 2))
+
+
+CASES = [
+    sized(injectivity.check_collision, multisets, 3, "numbers", "right"),
+    sized(injectivity.check_fooling_pair, rings, 6, "nodes", "wrong"),
+    sized(beyond_1wl.check_fooled, rings, 8, "nodes", "right, then too large"),
+]
 
 
 def solved_checks(wanted: Callable[[str], bool]) -> Iterator[tuple[str, dict[str, Callable]]]:
