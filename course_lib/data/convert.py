@@ -64,6 +64,8 @@ def checked_pairs(pairs: ArrayLike, num_nodes: int) -> np.ndarray:
 
 def check_node(graph: dgl.DGLGraph, node: int) -> None:
     """Raise unless the graph has this node. As an index, −1 would quietly mean the last."""
+    if np.ndim(node):
+        raise ValueError(f"expected one node id, but got shape {tuple(np.shape(node))}")
     checked_pairs([(node, node)], graph.num_nodes())
 
 
@@ -122,19 +124,26 @@ def to_networkx(graph: dgl.DGLGraph) -> nx.Graph:
 
     It is undirected if each edge has its reverse, and a multigraph if edges repeat.
     """
-    src, dst = (ends.tolist() for ends in graph.edges())
-    weighted = "weight" in graph.edata
-    weights = graph.edata["weight"].flatten().tolist() if weighted else [1] * len(src)
-    edges = list(zip(src, dst, weights, strict=True))
-    repeats = len(set(zip(src, dst, strict=True))) < len(edges)
-    if Counter(edges) == Counter(zip(dst, src, weights, strict=True)):
+    src, dst = graph.edges()
+    weights = graph.edata.get("weight", torch.ones(len(src))).detach().flatten()
+    forward, backward = _sorted_edges(src, dst, weights), _sorted_edges(dst, src, weights)
+    repeats = (np.diff(forward[:2]) == 0).all(axis=0).any()
+    if np.array_equal(forward, backward, equal_nan=True):
         nx_graph = nx.MultiGraph() if repeats else nx.Graph()
-        edges = [(j, i, weight) for j, i, weight in edges if j <= i]
+        src, dst, weights = (column[src <= dst] for column in (src, dst, weights))
     else:
         nx_graph = nx.MultiDiGraph() if repeats else nx.DiGraph()
     nx_graph.add_nodes_from(range(graph.num_nodes()))
-    nx_graph.add_edges_from((j, i, {"weight": w} if weighted else {}) for j, i, w in edges)
+    weighted = "weight" in graph.edata
+    attributes = ({"weight": weight} if weighted else {} for weight in weights.tolist())
+    nx_graph.add_edges_from(zip(src.tolist(), dst.tolist(), attributes, strict=True))
     return nx_graph
+
+
+def _sorted_edges(src: torch.Tensor, dst: torch.Tensor, weights: torch.Tensor) -> np.ndarray:
+    """One column for each edge, by sender, then receiver, then weight."""
+    edges = np.stack([row.double().numpy() for row in (src, dst, weights)])
+    return edges[:, np.lexsort(edges[::-1])]
 
 
 def adjacency(graph: dgl.DGLGraph, weights: torch.Tensor | None = None) -> torch.Tensor:

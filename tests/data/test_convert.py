@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from course_lib.data.convert import (
     adjacency,
+    check_node,
     from_networkx,
+    from_pairs,
     sparse_adjacency,
     to_dgl,
     to_networkx,
@@ -83,3 +85,23 @@ def test_adjacency_refuses_a_huge_graph_and_wrong_weights():
         adjacency(undirected([], 10_001))
     with pytest.raises(ValueError, match="each of 2 edges"):
         adjacency(undirected([(0, 1)], 2), torch.ones(1))
+
+
+@pytest.mark.parametrize(
+    ("pairs", "weights", "kind"),
+    [
+        ([], [], nx.Graph),
+        ([(0, 1), (1, 0), (1, 1)], [2, 2, 3], nx.Graph),
+        ([(0, 1), (1, 0)], [np.nan, np.nan], nx.Graph),
+        ([(0, 1), (1, 0)], [2, 3], nx.DiGraph),
+        ([(0, 1), (0, 1), (1, 0), (1, 0)], [2, 3, 3, 2], nx.MultiGraph),
+        ([(0, 1), (1, 0), (0, 1)], [2, 2, 2], nx.MultiDiGraph),
+    ],
+)
+def test_to_networkx_chooses_the_plainest_kind_that_loses_nothing(pairs, weights, kind):
+    assert type(to_networkx(from_pairs(pairs, 2, directed=True, weights=weights))) is kind
+
+
+def test_a_node_is_one_id():
+    with pytest.raises(ValueError, match=r"one node id, but got shape \(1,\)"):
+        check_node(undirected([(0, 1)], 2), torch.tensor([1]))
