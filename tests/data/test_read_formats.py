@@ -4,7 +4,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from course_lib.data.reader import read_graph
+from course_lib.data.reader import read, read_graph
 
 EDGES = [["Visits"], [], ["Source", "Target", "Weight"], [7, "007", 1.5], ["007", "NA", "2,5"]]
 NODES = [["id", "age"], ["NA", 3], [7.0, 1], ["007", 2]]
@@ -141,3 +141,13 @@ def test_the_other_limits(monkeypatch, workbook, file, limit, unit):
     monkeypatch.setattr(f"course_lib.data.reader.{limit}", 2)
     with pytest.raises(ValueError, match=f"too large: [0-9,]+ {unit}"):
         read_graph(workbook(Visits=EDGES), file("id,age\n7,1\nNA,2\n"))
+
+
+def test_only_a_large_file_shows_its_steps(file, capsys, monkeypatch):
+    path = file("```\nfrom,to\na,b\n```\n")
+    assert read_graph(path).names == ["a", "b"]
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(read, "QUIET_BYTES", 10)
+    read_graph(path)
+    shown = capsys.readouterr().err
+    assert all(f"Step {step}/4" in shown for step in "1234")

@@ -38,6 +38,10 @@ def read(file):
         ("who,age,worth,team\n" + ROWS, {"label": "team"}),
         (NODES.replace(",\n", ",NA\n").replace(",", " "), {}),
         (NODES + "Ida,34,3,a\n", {}),
+        (f"```csv\n{NODES}```\n\n", {}),
+        (f"~~~\r\n{NODES}~~~", {}),
+        (f"Here it is\n```\n{NODES}```", {"skip": 1}),
+        (NODES.replace("label\n", "label\n:--,--:,:-:,---\n").replace(",", "|"), {}),
         (ROWS, {"label": 4}),
         (",label,age,worth,name\n0,b,41,.5,Léa\n1,a,29,2,Oz\n2,a,34,3,Ida\n3,,47,4,Jo\n", {}),
         ("," + NODES.partition(",")[2], {}),
@@ -118,3 +122,16 @@ def test_an_argument_can_differ_between_the_files(read):
 def test_errors_name_the_node_table(read, nodes, options, cause):
     with pytest.raises(ValueError, match=r"nodes\.csv.*" + cause):
         read(nodes, **options)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "line"), [(f"```\n{NODES}```\nEnjoy!\n", 7), (f"Here it is\n```\n{NODES}```\n", 2)]
+)
+def test_text_outside_a_code_fence_is_refused(read, nodes, line):
+    with pytest.raises(ValueError, match=f"nodes.csv, line {line}: a Markdown code fence"):
+        read(nodes)
+
+
+def test_a_code_fence_inside_a_quoted_cell_is_text(read):
+    loaded = read('id,label\nIda,"a\n```\nb"\nJo,c\nLéa,c\n')
+    assert loaded.class_names == ["a\n```\nb", "c"]

@@ -160,14 +160,14 @@ def _numbered_pair(table: Table) -> bool:
 
 
 def _trim_columns(table: Table) -> Table:
-    used = np.flatnonzero((table.cells != "").any(axis=0))
+    used = np.flatnonzero([any(column) for column in table.cells.T])
     return replace(table, cells=table.cells[:, used[0] : used[-1] + 1])
 
 
 def _under_header(table: Table) -> Table:
     header, body = table.cells[0], table.rows(slice(1, None))
     table.note(f"The header is {table.place(0)}: {table.quote(0)}.")
-    if len(body) and re.fullmatch("[-=]+", "".join(body.cells[0])):
+    if len(body) and re.fullmatch("[-=:+]+", "".join(body.cells[0])):
         table.note(f"Skipped {body.place(0)} as a rule under the header.")
         body = body.rows(slice(1, None))
     repeats = body.cells[:, 0] == header[0]
@@ -182,7 +182,7 @@ def _under_header(table: Table) -> Table:
         raise body.error(surplus.argmax(), f"{cause} that holds the separator")
     if table.separator == " ":
         check_full_rows(body)
-    used = (header != "") | (body.cells != "").any(axis=0)
+    used = (header != "") | [any(column) for column in body.cells.T]
     cells = body.cells if used.all() else body.cells[:, used]
     return replace(body, cells=cells, columns=header[used].tolist())
 

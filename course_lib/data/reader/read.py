@@ -1,6 +1,7 @@
 """`read_graph`: from files to a DGL graph whose nodes keep their names."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,6 +12,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import torch
+from tqdm import tqdm
 
 from course_lib.data.convert import NamedGraph
 from course_lib.data.reader.attributes import label_column, read_features, read_labels
@@ -24,6 +26,7 @@ from course_lib.data.reader.numeric import MISSING
 from course_lib.data.reader.table import TOP, Column, Source, Table
 from course_lib.data.wording import counted, listed
 
+QUIET_BYTES = 3_000_000  # a workbook of this size takes some five seconds
 T = TypeVar("T")
 PerFile: TypeAlias = tuple[T | None, T | None] | T | None
 
@@ -91,8 +94,10 @@ def read_graph(
     sources = [_source(edges, "edges", nodes is not None, options)]
     if nodes is not None:
         sources.append(_source(nodes, "nodes", True, options))
+    bar = _progress(edges, nodes)
     try:
         edge_table, node_table, network = _tables(edges, nodes, sources)
+        bar.set_description_str("2/4: naming the nodes")
         links = read_edges(edge_table, columns, weight)
         linked = links.names if network is None else network.cells[:, 0]
         if node_table is not None:
@@ -105,16 +110,29 @@ def read_graph(
         if len(names) == 0:
             raise sources[0].error("it holds no edges and no nodes")
         pairs = pd.Index(names, dtype=object).get_indexer(links.names)[links.pairs]
+        bar.set_description_str("3/4: building the graph")
         directed = directed and not edge_table.undirected
         graph = build_graph(pairs, links.weights, len(names), directed, sources[0].notes)
+        bar.set_description_str("4/4: features and labels")
         _note_names(graph, names, len(described), sources)
         feature_names, class_names = _add_node_data(
             graph, node_table, label, features, categorical, sources[-1]
         )
     except MemoryError:
         raise sources[0].error("there is not enough free memory to read this graph") from None
+    finally:
+        bar.close()
     report = _report(graph, directed, len(class_names), sources)
     return LoadedGraph(graph, names.tolist(), feature_names, class_names, report)
+
+
+def _progress(*inputs: Input | None) -> Any:
+    """A line that names the current step, shown only if a file is large."""
+    paths = (Path(given).expanduser() for given in inputs if isinstance(given, str | PathLike))
+    large = False
+    with suppress(OSError, ValueError):  # `load` says what is wrong with the path
+        large = any(path.stat().st_size > QUIET_BYTES for path in paths)
+    return tqdm(desc="1/4: reading", bar_format="Step {desc}", leave=False, disable=not large)
 
 
 def _source(

@@ -77,7 +77,8 @@ class Table:
         return replace(self, cells=self.cells[which], places=self.places[which])
 
     def without_empty_rows(self) -> "Table":
-        filled = (self.cells != "").any(axis=1)
+        filled = (self.cells[:, :1] != "").any(axis=1)  # this settles most rows
+        filled[~filled] = (self.cells[~filled] != "").any(axis=1)
         return self if filled.all() else self.rows(filled)
 
     def place(self, row: int | np.integer) -> str:

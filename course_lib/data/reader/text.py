@@ -15,7 +15,7 @@ from course_lib.data.wording import counted, listed
 
 MAX_TEXT_BYTES = 500_000_000
 # "#ml" is a name and "# ml" a comment. Quoted cells are matched only to step over them.
-_COMMENT = r"^ *[#%]+(?: (?P<comment>.*))?$"
+_COMMENT = r"^ *(?:[#%]+(?: (?P<comment>.*))?|(?P<fence>```+|~~~+)[\w ]*)$"
 _QUOTED_OR_COMMENT = re.compile(rf'(?<![^,;|\s])"[^"]*(?:""[^"]*)*"|{_COMMENT}', re.MULTILINE)
 _NETWORKX_ATTRIBUTES = re.compile(r" \{(?:.*'weight': ([^,}]+))?.*\}$", re.MULTILINE)
 _FILLED_LINE = re.compile(r"^.*[^\s,;|].*$", re.MULTILINE)
@@ -64,8 +64,11 @@ def read_text_table(path: Path, source: Source) -> Table:
 
 
 def _blank_comments(text: str, source: Source) -> tuple[str, str]:
-    """The text with its comment lines emptied, and the last comment above its first row."""
-    if ("#" not in text and "%" not in text) or not re.search(_COMMENT, text, re.MULTILINE):
+    """The text with its comment lines emptied, and the last comment above its first row.
+
+    A Markdown code fence around the whole table counts as two comments.
+    """
+    if not any(mark in text for mark in "#%`~") or not re.search(_COMMENT, text, re.MULTILINE):
         return text, ""
     kept, lines, last, line, position, at_top = [], [], "", 1, 0, True
     for match in _QUOTED_OR_COMMENT.finditer(text):
@@ -78,6 +81,11 @@ def _blank_comments(text: str, source: Source) -> tuple[str, str]:
         at_top = at_top and not kept[-1].strip()
         if at_top:
             last = match["comment"] or last
+        elif match["fence"] and _FILLED_LINE.search(text, position):
+            raise ValueError(
+                f"{source.name}, line {line}: a Markdown code fence has text on both sides:"
+                " keep only the table"
+            )
     if lines:
         source.notes.append(f"Skipped {counted(len(lines), 'comment')}: line {listed(lines)}.")
     return "".join([*kept, text[position:]]), last
