@@ -33,7 +33,13 @@ def test_the_measured_response_is_the_layers_polynomial():
 def test_the_fastest_wave_of_an_even_cycle_alternates():
     explorer = eigenvectors({"cycle": cycle(6), "grid": grid(2, 2)})
     sweep(explorer)
-    assert explorer.scene(k=5).text == "λ = 4.00. The sign changes across 6 of the 6 links."
+    text = explorer.scene(k=5).text
+    assert text == "λ = 4.00. The positive nodes meet the rest along 6 of the 6 links."
+
+
+def test_a_loop_is_one_link():
+    graph = graph_of([(0, 0), (1, 1), (0, 1), (1, 0)], 2)
+    assert "1 of the 3 links" in eigenvectors({"looped": graph}).scene(k=1).text
 
 
 def test_all_the_waves_rebuild_the_picture():
@@ -56,6 +62,14 @@ def test_a_students_layer_is_measured():
     explorer = sharp_or_local({"mine": MessagePassing(), "GCN": GCNLayer(1, 1)}, grid(3, 3), 4)
     sweep(explorer)
     assert "reaches 4 of the 9" in explorer.scene(name="mine").text
+
+
+@pytest.mark.parametrize("gain", [1, 1000])
+def test_rounding_is_not_taken_for_reach(gain):
+    def local_but_for_rounding(graph, x):
+        return gain * (x + 1e-8 * x.sum())
+
+    assert "reaches 1 of" in sharp_or_local({"": local_but_for_rounding}, grid(3, 3)).scene().text
 
 
 @pytest.mark.parametrize("case", ["doubled loops", "only a loop", "no edges", "one node"])

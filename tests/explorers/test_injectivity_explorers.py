@@ -112,6 +112,16 @@ def test_a_students_layer_and_awkward_graphs(name):
     assert "told apart" in refinement_explorer(graph, nx.path_graph(4)).scene().text
 
 
+@pytest.mark.parametrize("size, doubted", [(1e-8, True), (1, False)])
+def test_a_tiny_lead_over_1wl_is_doubted(size, doubted):
+    class Uneven(MessagePassing):
+        def update(self, nodes):
+            return {"h": nodes.data["agg"] + size * nodes.nodes()[:, None]}
+
+    text = wl_beside_network(Uneven(), nx.cycle_graph(4), nx.cycle_graph(4)).scene().text
+    assert "Different readouts" in text and ("may be rounding" in text) == doubted
+
+
 def test_features_are_the_starting_colours_and_the_model_is_left_alone():
     layer, graphs = GINLayer(2, 4), [graph_of([(0, 1), (1, 0)], 2) for _ in "ab"]
     graphs[0].ndata["feat"], graphs[1].ndata["feat"] = torch.eye(2), torch.eye(2)[[0, 0]]

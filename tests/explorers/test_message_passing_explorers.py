@@ -30,6 +30,27 @@ def test_a_students_layer_shows_its_own_numbers():
     assert "max" not in explorer.scene(stage="Message", node=1).text
 
 
+def test_a_sum_is_named_though_its_messages_cancel():
+    class Backwards(MessagePassing):
+        def reduce(self, nodes):
+            return {"agg": sum(reversed(nodes.mailbox["m"].unbind(1)))}
+
+    star, h = dgl.graph(([1, 2, 3], [0, 0, 0])), torch.tensor([[0], [10], [-10], [0.01]])
+    assert "sum(" in step_through(Backwards(), star, h).scene(stage="Aggregate").text
+
+
+def test_a_reducer_is_not_guessed_from_single_messages():
+    explorer = step_through(Loudest(), dgl.graph(([0], [1])), torch.ones(2, 1))
+    assert "aᵢ = reduce([10]) = [10]" in explorer.scene(stage="Aggregate").text
+    assert "aᵢ = [0], for want of messages" in explorer.scene(stage="Aggregate", node=0).text
+
+
+def test_a_mailbox_that_is_cut_short_says_so():
+    explorer = step_through(Loudest(), to_dgl(nx.star_graph(17)), torch.ones(18, 1))
+    assert explorer.scene(node=0).panels[1].y_label == "12 of 17 messages"
+    assert not explorer.scene(node=1).panels[1].y_label
+
+
 @pytest.mark.parametrize("case", GRAPHS)
 def test_awkward_graphs_can_be_drawn(case):
     graph = graph_of(*GRAPHS[case])

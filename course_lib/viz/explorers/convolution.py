@@ -44,7 +44,8 @@ def eigenvectors(graphs: Mapping[str, dgl.DGLGraph]) -> Explorer:
         graph, (values, vectors) = graphs[name], bases[name]
         k = min(k, len(values) - 1)
         u, (src, dst) = vectors[:, k], graph.edges()
-        flips = int(((u[src] > 1e-6) != (u[dst] > 1e-6)).sum()) // 2
+        # Many waves are 0 at some nodes, where they have no sign to change.
+        cut = int(((u[src] > 1e-6) & (u[dst] <= 1e-6)).sum())
         return Scene(
             _signal(graph, u, f"Eigenvector {k}", float(u.abs().max())),
             Chart(
@@ -55,9 +56,9 @@ def eigenvectors(graphs: Mapping[str, dgl.DGLGraph]) -> Explorer:
                 y_label="eigenvalue λ",
             ),
             widths=(3, 2),
-            readout=f"λ = {values[k]:.2f}. The sign changes across {flips} of the"
-            f" {graph.num_edges() // 2} links.",
-            alt=f"Eigenvector {k} of {name} changes sign across {flips} links.",
+            readout=f"λ = {values[k]:.2f}. The positive nodes meet the rest along {cut} of the"
+            f" {int((src <= dst).sum())} links.",
+            alt=f"Eigenvector {k} of {name}, whose positive nodes have {cut} links to the rest.",
         )
 
     controls = {"k": Slider("k", range(most), value=min(2, most - 1), play=True)}
@@ -167,7 +168,8 @@ def sharp_or_local(filters: Mapping[str, Filter], graph: dgl.DGLGraph, node: int
     def draw(name: str) -> Scene:
         frequencies, gains = responses[name]
         spread = response_to(filters[name], graph, spike)
-        reached, reach = spread.abs() > 1e-7, float(spread.abs().max()) or 1.0
+        reach = float(spread.abs().max()) or 1.0
+        reached = spread.abs() > 1e-7 * max(reach, 1)  # rounding grows with the gain
         return Scene(
             Chart(
                 Rule(y=0, color="grey"),

@@ -35,6 +35,7 @@ from course_lib.viz.explorers.precision import float64_by_default
 from course_lib.viz.graphs import structure
 
 MAX_LISTED_COLOURS = 16
+DOUBTFUL_GAP = 1e-6  # a square root, as in a standard deviation, turns rounding into 1e-8
 
 
 def refinement_explorer(first: dgl.DGLGraph, second: dgl.DGLGraph) -> Explorer:
@@ -87,14 +88,18 @@ def wl_beside_network(
         name, pair = name or next(iter(copies)), (first, second)
         states = _states(copies[name], pair)[: step + 1]
         colours = wl_colours(joined_graph(pair), step, states[0])
-        sides, classes = _by_side(pair, colours), separation(states[-1]).classes
+        sides, nodes = _by_side(pair, colours), separation(states[-1])
         halves = torch.cat(states, dim=1).split([graph.num_nodes() for graph in pair])
         readouts = separation(torch.stack([half.sum(dim=0) for half in halves]))
         verdict = "The same readout." if readouts.count == 1 else "Different readouts: told apart."
-        distinct = _counted(len(classes.unique()), "distinct state")
+        distinct = _counted(nodes.count, "distinct state")
+        more_states = nodes.count > len(colours.unique()) and nodes.gap < DOUBTFUL_GAP
+        more_readouts = Counter(sides[0]) == Counter(sides[1]) and readouts.gap < DOUBTFUL_GAP
+        if more_states or more_readouts:
+            verdict += " Its lead over 1-WL is so small that it may be rounding."
         return Scene(
             *_graph_views(pair, sides),
-            _state_view(states[-1], classes, colours, f"{name}: states"),
+            _state_view(states[-1], nodes.classes, colours, f"{name}: states"),
             readout=[
                 *_count_rows(sides),
                 Strong(_wl_verdict(step, sides)),

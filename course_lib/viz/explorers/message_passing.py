@@ -28,6 +28,7 @@ from course_lib.viz.graphs import structure
 STAGES = ("Start", "Message", "Aggregate", "Update")
 SHOWN_COLUMNS = 3
 SHOWN_MESSAGES = 4
+MAILBOX_ROWS = 12
 
 
 def node_labels(graph: dgl.DGLGraph, names: Sequence[str] | None) -> list[str]:
@@ -53,12 +54,16 @@ def _listed(terms: Sequence[str], separator: str) -> str:
 
 def _reducer_name(step: Trace) -> str:
     """Recognised by its results, so that a student's own sum is called a sum too."""
-    if step.messages.shape[1:] == step.aggregates.shape[1:]:
-        inboxes = {int(i): step.messages[step.dst == i] for i in step.dst.unique()}
-        for name, reducer in (("sum", torch.sum), ("mean", torch.mean), ("max", torch.amax)):
-            if all(reducer(m, 0).allclose(step.aggregates[i]) for i, m in inboxes.items()):
-                return name
-    return "reduce"
+    if step.messages.shape[1:] != step.aggregates.shape[1:]:
+        return "reduce"
+    inboxes = [(step.messages[step.dst == i], step.aggregates[i]) for i in step.dst.unique()]
+    # Messages may cancel, so rounding is judged against their size and not the aggregate's.
+    fitting = [
+        name
+        for name, reducer in (("sum", torch.sum), ("mean", torch.mean), ("max", torch.amax))
+        if all(((reducer(m, 0) - a).abs() <= 1e-5 * m.abs().sum(0)).all() for m, a in inboxes)
+    ]
+    return fitting[0] if len(fitting) == 1 else "reduce"  # on a chain, all three fit
 
 
 def _equations(step: Trace, reducer: str, node: int, names: Sequence[str]) -> list[tuple[str, ...]]:
@@ -71,20 +76,20 @@ def _equations(step: Trace, reducer: str, node: int, names: Sequence[str]) -> li
     if type(step.layer) is BasicLayer:
         own, neighbours = step.layer.W_self(h), step.layer.W_neigh(a)
         update = f"(W_self hᵢ + b) + W_neigh aᵢ = {_vector(own)} + {_vector(neighbours)}"
-    aggregate = f"{reducer}({_listed(messages, ', ')})" if messages else "0, for want of messages"
+    aggregate = f"{reducer}({_listed(messages, ', ')}) = {_vector(a)}"
     return [
         (f"i = {names[node]}", f"hᵢ = {_vector(h)}"),
         ("Message", f"mᵢⱼ = {_listed(heard, ',  ')}" if heard else "none: nobody sends to i"),
-        ("Aggregate", f"aᵢ = {aggregate} = {_vector(a)}"),
+        ("Aggregate", f"aᵢ = {aggregate}" if heard else f"aᵢ = {_vector(a)}, for want of messages"),
         ("Update", f"hᵢ′ = {update} = {_vector(step.outputs[node])}"),
     ]
 
 
 def _mailbox(step: Trace, node: int, stage: int, names: Sequence[str]) -> Heatmap:
     """The node's rows so far. Those of later stages are left blank."""
-    inbox = (step.dst == node).nonzero().flatten()[:12]
+    inbox = (step.dst == node).nonzero().flatten()
     rows = [("hᵢ", step.inputs[node], 0)]
-    rows += [(f"from {names[int(step.src[e])]}", step.messages[e], 1) for e in inbox]
+    rows += [(f"from {names[int(step.src[e])]}", step.messages[e], 1) for e in inbox[:MAILBOX_ROWS]]
     rows += [("aᵢ", step.aggregates[node], 2), ("hᵢ′", step.outputs[node], 3)]
     values = nn.utils.rnn.pad_sequence(
         [row.flatten()[:8] for _, row, _ in rows], batch_first=True, padding_value=torch.nan
@@ -96,6 +101,7 @@ def _mailbox(step: Trace, node: int, stage: int, names: Sequence[str]) -> Heatma
         title=f"What {names[node]} holds",
         rows=[label for label, *_ in rows],
         x_label="column",
+        y_label=f"{MAILBOX_ROWS} of {len(inbox)} messages" * (len(inbox) > MAILBOX_ROWS),
         scale=Scale(low=-largest, high=largest),
         legend=False,
         highlight=[(r, None) for r, (*_, shown_from) in enumerate(rows) if shown_from == stage],
@@ -199,7 +205,7 @@ def receptive_field(layer: nn.Module, graph: dgl.DGLGraph, h: Tensor, depth: int
 
     return Explorer(
         "The receptive field",
-        "Point at a node, then press play. Which node is the last to hear from everyone?",
+        "Point at a node, then press play. Which nodes are the last to hear from everyone?",
         {
             "rounds": Slider("Rounds", range(depth + 1), value=min(2, depth), play=True),
             "node": NodePicker("Node", count, value=smallest, hover=True),
