@@ -221,7 +221,7 @@ ways = [with_python, with_builtins, with_matrices]
 claim("Loops, Python functions, built-ins and matrices agree", all(map(by_hand.equal, ways)))
 
 # %% [markdown] slideshow={"slide_type": "skip"}
-# Papers store $W$ already transposed and write $HW$. So do we, in matrix formulas. For one node
+# Papers store $W$ already transposed and write $HW$. From here on, so do we. For one node
 # we keep $W h_i$. Both mean the same linear map.
 #
 # The course's `BasicLayer` is this round without $\sigma$, which we put between layers instead.
@@ -508,7 +508,7 @@ checks.check_contrast(Contrast)
 # node's final state are its **receptive field**.
 #
 # Our next graph is real: the friendships among 34 members of a karate club. The explorer changes
-# one input at a time, and sees whose state moves.
+# one input at a time, sees whose state moves in one round, and chains those rounds.
 #
 # **Predict.** How many rounds does it take until every member has heard from every other?
 

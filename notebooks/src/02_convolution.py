@@ -226,7 +226,7 @@ checks.check_laplacian(Laplacian)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # **Exercise 3.** A graph consists of a triangle, a separate path of four nodes, and one node with
-# no links. How many of its eight eigenvalues are 0?
+# no links. How many of the eight eigenvalues of its $L$ are 0?
 #
 # <details><summary>Hint</summary>
 #
@@ -347,7 +347,7 @@ claim(
 )
 claim(
     "With gains of degree 2 in λ, it stops after 2 links",
-    quadratic[distance > 2].abs().max() < 1e-5,
+    distance[quadratic.abs() > 1e-5].max() == 2,
 )
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -444,9 +444,10 @@ filter_designer(board, signals)
 
 # %% slideshow={"slide_type": "slide"}
 low_passed = chebyshev_filter([0.5, -0.5], board, noisy[:, None])[:, 0]
+rescaled = noisy * (noisy @ halves) / (noisy @ noisy)  # the best that one gain for all waves can do
 claim(
-    "The low-pass filter brings it nearer to the clean signal",
-    (low_passed - halves).norm() < (noisy - halves).norm(),
+    "The low-pass filter brings it nearer to the clean signal than any rescaling",
+    (low_passed - halves).norm() < (rescaled - halves).norm(),
 )
 
 high_passed = chebyshev_filter([0.5, 0.5], board, halves[:, None])[:, 0]
@@ -478,7 +479,7 @@ misses = [
     np.linalg.norm(np.polynomial.chebyshev.chebval(field_lam.numpy() - 1, fit) - ideal.numpy())
     for fit in fits.values()
 ]
-claim("Each higher order fits the step better", misses == sorted(misses, reverse=True))
+claim("Each higher order fits the step better", np.diff(misses).max() < 0)
 claim(
     "Orders 1, 2 and 3 reach 5, 13 and 25 nodes",
     [int(r.count_nonzero()) for r in replies[:3]] == [5, 13, 25],

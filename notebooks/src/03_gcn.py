@@ -321,7 +321,7 @@ table(
     ],
 )
 claim("The GCN averages over 76% (published, on random splits: 80.1%)", mean(tested["GCN"]) > 0.76)
-claim("It beats the MLP by over 15 points", mean(tested["GCN"]) - mean(tested["MLP"]) > 0.15)
+claim("It beats the MLP by 15 to 30 points", 0.15 < mean(tested["GCN"]) - mean(tested["MLP"]) < 0.3)
 
 # %% slideshow={"slide_type": "slide"}
 curves = {name: 100 * torch.tensor([r.val_accuracy for r in three]) for name, three in runs.items()}

@@ -343,10 +343,10 @@ claim("ReLU states grow past 1,000", sizes["ungated, ReLU"] > 1000)
 claim("GGNN states stay within [−1, 1]", sizes["GGNN"] <= 1 + 1e-6)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
-# Why does the GGNN fall short, often by the very same amount on every seed? Its states are
-# bounded, so in a sum one yes can be **outvoted** by two noes. The news then stops at that node,
-# and those behind it never hear. Short graphs seldom hold such a node, so training hardly minds. To
-# test this, we mark the nodes that a plain vote among the senders never reaches.
+# Why does the GGNN fall short? Its states are bounded, so in a sum one yes can be **outvoted** by
+# two noes. The news then stops at that node, and those behind it never hear. Short graphs seldom
+# hold such a node, so training hardly minds. To test this, we split the reachable nodes in two:
+# those that a plain vote among the senders never reaches, and the rest.
 
 # %% slideshow={"slide_type": "skip"}
 longest = long_graphs[32]
@@ -357,9 +357,9 @@ outvoted = reachable & ~by_vote
 
 answers = [model(longest, longest.ndata["feat"], steps=32)[-1] > 0 for model in reachers["GGNN"]]
 wrong = torch.stack(answers) != reachable
-there, elsewhere = (wrong[:, nodes].float().mean() for nodes in (outvoted, ~outvoted))
+there, elsewhere = (wrong[:, nodes].float().mean() for nodes in (outvoted, by_vote))
 print(f"Wrong on {measured(there, '.0%')} of those, and {measured(elsewhere, '.0%')} of the rest")
-claim("The GGNN errs at least twice as often where a vote fails", there >= 2 * elsewhere)
+claim("The GGNN errs over ten times as often where a vote fails", there > 10 * elsewhere)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## When does a gate earn its place?
@@ -484,8 +484,8 @@ z, r = ({m: opening(g, n, 2) for m, n in moments.items()} for g in ("update_gate
 rows = [(m, measured(z[m].mean(), ".2f"), measured(r[m].mean(), ".2f")) for m in moments]
 table(["At step 2", "Update gate z", "Reset gate r"], rows)
 z_moves, r_moves = (gate["News arrives"] - gate["Still waiting"] for gate in (z, r))
-claim("Where news arrives, z is more open, for every seed", z_moves.min() > 0)
-claim("There r is more shut, by over 0.1, for at least one seed", r_moves.min() < -0.1)
+claim("Where news arrives, z is more open, by over 0.05, for every seed", z_moves.min() > 0.05)
+claim("There r is more shut, by over 0.1, for most seeds", r_moves.median() < -0.1)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # Nobody told the gates to do this. The update gate lets the candidate in. It need not shut again

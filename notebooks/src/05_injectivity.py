@@ -321,7 +321,8 @@ paths = dgl.batch(pairs.branched_paths())  # one table must serve both graphs
 round_1 = refine(paths, [0] * 12)
 round_2 = refine(paths, round_1)
 claim("Round 1 sees only degrees, and these agree", sorted(round_1[:6]) == sorted(round_1[6:]))
-claim("Round 2 tells the two graphs apart", sorted(round_2[:6]) != sorted(round_2[6:]))
+parted = sorted(round_2[:6]) != sorted(round_2[6:])
+claim("Round 2 finds 7 colours, and tells the graphs apart", len(set(round_2)) == 7 and parted)
 
 # %% slideshow={"slide_type": "slide"}
 refinement_explorer(*pairs.branched_paths())
@@ -359,8 +360,8 @@ checks.check_refine_by_set(refine_by_set)
 # $k$ layers. They start alike, and in each round they feed the same own state and the same multiset
 # into the same functions. This assumes that a message reads only states.
 #
-# A network *reaches* the bound only if its aggregates, updates and readout are injective, and it
-# has enough layers.
+# A network is sure to *reach* the bound if its aggregates, updates and readout are injective, and
+# it has enough layers.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Does a real GIN keep up?
@@ -686,7 +687,7 @@ claim("Every one of these intervals includes zero", (leads.mean(dim=1).abs() < m
 # ## What you learned
 #
 # - With a one-hot code, sum keeps counts, mean proportions and max the set.
-# - A sum can be injective, given the right $f$ and $\varepsilon$. GIN learns that $f$.
+# - A sum can be injective, given the right $f$ and $\varepsilon$. GIN tries to learn that $f$.
 # - 1-WL bounds message passing. Injective functions and enough layers reach the bound.
 # - 1-WL confuses a hexagon with two triangles. Lesson 10 goes past it.
 # - Telling graphs apart is not the same as generalising.
