@@ -39,13 +39,25 @@ def check_triangles(answer: Formula) -> None:
     compare(answer, lambda A: _closed_triples(A) / 2, mistakes, _matrices())
 
 
+def _isomorphic(both: list[nx.Graph]) -> bool:
+    """networkx's search, with hints: unaided, it takes minutes on graphs of many equal pieces."""
+    if nx.density(both[0]) > 0.5:
+        both = [nx.complement(graph) for graph in both]
+    for graph in both:
+        A = torch.from_numpy(nx.to_numpy_array(graph)).long()
+        closed_walks = torch.stack([A.matrix_power(k).diag() for k in range(2, 11)], dim=1)
+        for node, counts in zip(graph, closed_walks.tolist(), strict=True):
+            graph.nodes[node]["walks"] = tuple(counts)
+    return bool(nx.vf2pp_is_isomorphic(*both, node_label="walks"))
+
+
 @check("Fool the triangle counter")
 def check_fooled(links_a: Links, links_b: Links) -> None:
     both = [nx.Graph(list(links)) for links in (links_a, links_b)]
     require(all(map(len, both)), "give each graph at least one link, as a pair of nodes.")
     require(not any(map(nx.number_of_selfloops, both)), "a link must join two different nodes.")
     require(max(map(len, both)) <= 20, "keep to 20 nodes a graph. Eight are enough.")
-    require(not nx.is_isomorphic(*both), "these are one graph, numbered in two ways.")
+    require(not _isomorphic(both), "these are one graph, numbered in two ways.")
     graphs = [to_dgl(graph) for graph in both]
     require(wl_classes(graphs).max() == 0, "1-WL alone tells these apart. Start with the degrees.")
     triangles = [count for graph in both for count in nx.triangles(graph).values()]

@@ -9,6 +9,10 @@ def cycles(*lengths):
     return list(nx.disjoint_union_all(map(nx.cycle_graph, lengths)).edges)
 
 
+def with_hub(links):
+    return links + [("hub", node) for node in nx.Graph(links)]
+
+
 def far(A):
     return (A + torch.eye(len(A))) == 0
 
@@ -23,6 +27,8 @@ def far(A):
         (checks.check_fooled, [cycles(10), cycles(5, 5)], "correct."),
         (checks.check_fooled, [cycles(6), cycles(3, 3)], "give them away"),
         (checks.check_fooled, [cycles(6), cycles(6)], "one graph"),
+        (checks.check_fooled, [cycles(4, 4, 4, 4, 4), cycles(4, 4, 4, 8)], "correct."),
+        (checks.check_fooled, [with_hub(cycles(4, 4, 7)), with_hub(cycles(7, 4, 4))], "one graph"),
         (checks.check_fooled, [cycles(6), cycles(7)], "1-WL alone"),
         (checks.check_fooled, [[], cycles(7)], "at least one link"),
         (checks.check_set_graph_size, [1140, 9180], "correct."),
