@@ -73,7 +73,7 @@ def test_measured_refuses_what_nbval_could_not_match(value, form):
         measured(value, form)
 
 
-@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@settings(max_examples=200)
 @given(st.floats(-1e30, 1e30), st.sampled_from([".1%", ".0f", "+.3f", ",.2f", ".1e", ".3g", ""]))
 def test_every_finite_measurement_is_sanitised_alike(value, form):
     assert sanitised(f"took {measured(value, form)}, 2 runs.") == sanitised(

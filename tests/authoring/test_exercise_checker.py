@@ -152,7 +152,7 @@ def test_a_check_is_repeatable_quiet_and_leaves_the_random_state_alone():
     assert first.message.startswith("the values differ")
 
 
-@settings(derandomize=True, max_examples=15, deadline=None, database=None)
+@settings(max_examples=15)
 @given(st.integers(0, len(graph_cases()) - 1), st.integers(0, 11))
 def test_one_wrong_entry_on_any_one_graph_is_caught(which, entry):
     spoiled = adjacency(graph_cases()[which]["graph"])

@@ -20,7 +20,7 @@ NODES = [10, 2, "x", (0, 1)]
 node = st.sampled_from(NODES)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     st.sampled_from([nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph]),
     st.lists(st.tuples(node, node, st.integers(1, 3)), max_size=8),

@@ -15,7 +15,7 @@ from course_lib.data.reachability import UNREACHABLE, reachability_graphs
 from course_lib.data.relay import relay_chains
 
 sizes = given(st.integers(1, 4), st.integers(0, 7), st.integers(0, 10**6))
-quick = settings(max_examples=25, derandomize=True, deadline=None)
+quick = settings(max_examples=25)
 
 
 def paths_from_sources(graph):

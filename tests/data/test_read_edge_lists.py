@@ -242,9 +242,7 @@ def test_bad_arguments_are_named(file, option):
 
 
 quick = settings(
-    derandomize=True,
     max_examples=100,
-    deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 name = st.text("ab07é ,;|#%\"'.=", min_size=1, max_size=4).map(str.strip).filter(bool)

@@ -17,7 +17,7 @@ def class_counts(graph):
     return [graph.ndata["label"][graph.ndata[mask]].bincount().tolist() for mask in MASKS]
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(st.lists(st.integers(-1, 3), max_size=30), st.integers(0, 9), st.floats(0.01, 0.79))
 def test_stratified_split_shares_out_exactly_the_labelled_nodes(labels, seed, train):
     graph = stratified_split(labelled([0, *labels]), seed, train)

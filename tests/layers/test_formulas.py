@@ -18,7 +18,7 @@ from course_lib.layers import BasicLayer, GGNNLayer, GINLayer, trace, weighted_m
 from course_lib.layers.sparse import SparseRows
 
 every_layer = pytest.mark.parametrize("name", ARCHITECTURES)
-quickly = settings(max_examples=15, deadline=None, derandomize=True, database=None)
+quickly = settings(max_examples=15)
 
 
 def assert_dense_formula(name, graph):

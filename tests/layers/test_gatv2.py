@@ -39,7 +39,7 @@ def test_awkward_graphs(name):
 
 
 @given(graphs())
-@settings(max_examples=20, derandomize=True, deadline=None)
+@settings(max_examples=20)
 def test_any_graph(graph):
     agrees_with_the_formula(graph)
 

@@ -159,7 +159,7 @@ def test_a_damaged_lesson_is_named(tmp_path, work):
 ACTIONS = st.sampled_from(["update", "edit", "rename", "delete", "lose record", "nothing"])
 
 
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@settings(max_examples=60)
 @given(st.lists(st.tuples(ACTIONS, st.integers(0, 5)), min_size=4, max_size=14))
 def test_no_history_loses_work_or_withholds_an_update(write_lesson, history):
     with TemporaryDirectory() as folder:

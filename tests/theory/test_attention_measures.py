@@ -9,7 +9,7 @@ from scipy.stats import entropy
 from course_lib.layers import GATLayer, MessagePassing, trace
 from course_lib.theory.attention import attention_matrix, attention_weights, normalised_entropy
 
-QUICK = settings(max_examples=20, derandomize=True, deadline=None)
+QUICK = settings(max_examples=20)
 
 
 class Given(MessagePassing):

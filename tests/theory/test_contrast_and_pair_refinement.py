@@ -12,7 +12,7 @@ from course_lib.theory.contrast import Contrast, contrast, relabelled
 from course_lib.theory.pair_refinement import fwl_equivalent
 
 
-@settings(max_examples=25, derandomize=True, deadline=None)
+@settings(max_examples=25)
 @given(graphs())
 def test_a_relabelled_copy_is_the_same_graph_with_its_data(graph):
     graph.ndata["old"] = graph.nodes()

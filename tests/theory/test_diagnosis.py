@@ -55,7 +55,7 @@ def test_awkward_graphs(name):
     assert_agrees_with_networkx(graph_of(*GRAPHS[name]))
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=40)
 @given(graphs())
 def test_any_small_graph(graph):
     assert_agrees_with_networkx(graph)

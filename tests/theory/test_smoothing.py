@@ -22,7 +22,7 @@ from course_lib.theory.smoothing import (
     spectral_rate,
 )
 
-quick = settings(derandomize=True, max_examples=25, deadline=None, database=None)
+quick = settings(max_examples=25)
 both_ways = graphs().map(dgl.add_reverse_edges)
 
 

@@ -18,7 +18,7 @@ from course_lib.theory.reach import computation_tree, gcn_weights, hops_to, sens
 from course_lib.theory.resistance import effective_resistance
 from course_lib.training.stack import LayerStack
 
-quick = settings(max_examples=25, derandomize=True, deadline=None)
+quick = settings(max_examples=25)
 
 
 @pytest.mark.parametrize(("m", "p"), [(3, 0), (5, 0), (5, 2), (8, 7)])

@@ -12,7 +12,7 @@ from course_lib.data.convert import from_pairs, to_dgl
 from course_lib.data.pairs import atlas
 from course_lib.theory.wl import wl_classes, wl_colours, wl_rounds
 
-quick = settings(max_examples=80, deadline=None, derandomize=True, database=None)
+quick = settings(max_examples=80)
 
 
 @st.composite

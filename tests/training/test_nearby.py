@@ -21,7 +21,7 @@ def graphs_with_targets(draw):
     return graph, torch.tensor(draw(st.lists(ids, min_size=1, unique=True)))
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(graphs_with_targets(), st.integers(1, 3))
 def test_the_inputs_are_the_nodes_that_reach_the_targets(case, hops):
     graph, targets = case
@@ -31,7 +31,7 @@ def test_the_inputs_are_the_nodes_that_reach_the_targets(case, hops):
 
 
 @pytest.mark.parametrize("name", ONE_ROUND)
-@settings(derandomize=True, deadline=None, max_examples=10)
+@settings(max_examples=10)
 @given(case=graphs_with_targets())
 def test_a_block_gives_the_whole_graphs_rows(name, case):
     graph, targets = case

@@ -29,7 +29,7 @@ from course_lib.training.remedies import (
 from course_lib.training.stack import LayerStack
 
 close = torch.testing.assert_close
-quick = settings(derandomize=True, max_examples=20, deadline=None, database=None)
+quick = settings(max_examples=20)
 CLUB = karate()
 H = features(CLUB)
 

@@ -51,7 +51,7 @@ def test_sharing_leaves_under_a_fortieth_of_the_rows_at_depth_5():
     assert 40 * shared < sum(graph.num_nodes() for graph in task.graphs(4))
 
 
-@settings(max_examples=20, derandomize=True, deadline=None)
+@settings(max_examples=20)
 @given(graphs())
 def test_a_plan_is_exact_on_any_graph(graph):
     kinds, targets = graph.nodes() % 2, graph.nodes().flip(0)[:4]

@@ -46,7 +46,7 @@ def test_a_missing_value_breaks_a_line():
     assert [len(run) for run in chart.render(480, 320)["data"][0]["runs"]] == [4, 4]
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.lists(st.floats(width=32), max_size=4), st.booleans())
 def test_an_axis_holds_its_values_and_its_ticks_say_where_they_are(values, log):
     axis = fit_axis("", np.array(values, float), None, log)

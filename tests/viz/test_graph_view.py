@@ -25,7 +25,7 @@ def legend(panel):
     return [mark["text"] for mark in panel["guides"] if "text" in mark]
 
 
-@settings(derandomize=True, max_examples=30, deadline=None)
+@settings(max_examples=30)
 @given(edge_lists)
 def test_lines_account_for_every_edge_and_nodes_lie_apart_in_the_panel(edges):
     panel = drawn(graph_of(edges, 7))
