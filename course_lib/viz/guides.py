@@ -55,7 +55,9 @@ def guides(
 
 def _width(entry: Key | ColorBar) -> float:
     if isinstance(entry, Key):
-        return _swatch_width(entry) + marks.text_width(_key_text(entry)) + 17
+        text = _key_text(entry)
+        wide_letters = sum(letter.isupper() or letter in "mw" for letter in text)
+        return _swatch_width(entry) + marks.text_width(text) + 3 * wide_letters + 17
     return sum(marks.text_width(part) + 6 for part in _bar_texts(entry.scale)) + BAR_WIDTH + 12
 
 

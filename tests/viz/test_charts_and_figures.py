@@ -8,10 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib import pyplot
+from matplotlib.textpath import TextPath
 from PIL import Image
 
 from course_lib import viz
 from course_lib.viz.axes import fit_axis
+from course_lib.viz.guides import Key, guides
 
 
 def tick_places(panel, coordinate, anchor):
@@ -128,3 +130,12 @@ def test_a_heatmap_is_square_only_if_its_sides_list_the_same_things(columns, squ
     heatmap = viz.Heatmap(np.eye(7), rows=list("abcdefg"), columns=list(columns))
     left, top, right, bottom = heatmap.render(480, 260)["data"][0]["box"]
     assert (right - left == pytest.approx(bottom - top, abs=0.3)) == square
+
+
+@pytest.mark.parametrize("name", ["GGNN", "GraphSAGE", "GCN, APPNP", "mean"])
+def test_a_legend_leaves_a_gap_after_each_name(name):
+    drawn, _ = guides("", (Key(name, "blue", dash=""), Key("next", "orange", dash="")), 600, 300)
+    first, second = (mark for mark in drawn if "text" in mark)
+    end = first["x"] + TextPath((0, 0), name, size=first["size"]).get_extents().x1
+    next_swatch = second["x"] - 29
+    assert next_swatch - end > 8
