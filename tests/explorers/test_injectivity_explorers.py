@@ -119,7 +119,7 @@ def test_a_tiny_lead_over_1wl_is_doubted(size, doubted):
             return {"h": nodes.data["agg"] + size * nodes.nodes()[:, None]}
 
     text = wl_beside_network(Uneven(), nx.cycle_graph(4), nx.cycle_graph(4)).scene().text
-    assert "Different readouts" in text and ("may be rounding" in text) == doubted
+    assert ("Different readouts" in text) != doubted and ("may be rounding" in text) == doubted
 
 
 def test_features_are_the_starting_colours_and_the_model_is_left_alone():

@@ -96,7 +96,7 @@ def wl_beside_network(
         more_states = nodes.count > len(colours.unique()) and nodes.gap < DOUBTFUL_GAP
         more_readouts = Counter(sides[0]) == Counter(sides[1]) and readouts.gap < DOUBTFUL_GAP
         if more_states or more_readouts:
-            verdict += " Its lead over 1-WL is so small that it may be rounding."
+            verdict = "No verdict: its lead over 1-WL is so small that it may be rounding."
         return Scene(
             *_graph_views(pair, sides),
             _state_view(states[-1], nodes.classes, colours, f"{name}: states"),
