@@ -95,7 +95,8 @@ def test_a_larger_screen_shows_the_same_slide_larger(page):
 
 
 def test_a_deck_that_jupyterlab_ran_and_saved_counts_as_unedited(page):
-    page.evaluate(f"() => {PANEL}.context.save()")
+    # Wait for the autosave: when two saves overlap, JupyterLab asks whether to overwrite.
+    page.wait_for_function(f"!{PANEL}.model.dirty")
     saved = page.evaluate(f"() => jupyterapp.serviceManager.contents.get({PANEL}.context.path)")
     notebook = nbformat.from_dict(saved["content"])
     assert any(cell.get("outputs") for cell in notebook.cells)
