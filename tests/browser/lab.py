@@ -25,6 +25,11 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
 }
+# anywidget gives a widget's script 2 s to load, which the suite's own load can exceed.
+_PATIENT_WIDGETS = f"""{{
+  const timeout = AbortSignal.timeout.bind(AbortSignal);
+  AbortSignal.timeout = (ms) => timeout(ms === 2000 ? {PATIENCE * 1000} : ms);
+}}"""
 _ELSEWHERE = """
 import pathlib, sys, course_lib.paths
 course_lib.paths.NOTEBOOKS = pathlib.Path(sys.argv.pop(1))
@@ -66,6 +71,7 @@ def watched_page(browser, **options):
 
     context = browser.new_context(**{"viewport": {"width": 1280, "height": 1100}, **options})
     context.set_default_timeout(PATIENCE * 1000)
+    context.add_init_script(_PATIENT_WIDGETS)
     context.on("request", note_request)
     page = context.new_page()
     page.on("console", note)
