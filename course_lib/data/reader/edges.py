@@ -26,10 +26,9 @@ def read_edges(
     ends = _guess_ends(table) if columns is None else [table.find(column) for column in columns]
     if len(set(ends)) != 2 or len(ends) != 2:
         raise table.source.error("columns= takes two different columns: the source and the target")
+    for column, what in zip(ends, ("source", "target"), strict=True):
+        table.check_names(column, what)
     codes, names = pd.factorize(np.column_stack([table.cells[:, end] for end in ends]).ravel())
-    if not all(names) or "\n" in "".join(names):  # far fewer names than rows to look through
-        for column, what in zip(ends, ("source", "target"), strict=True):
-            table.check_names(column, what)
     pairs = codes.reshape(-1, 2)
     if not table.has_header and table.source.header is None:
         _refuse_stray_header(table, pairs, names)
