@@ -97,6 +97,13 @@ def take_features(graph: dgl.DGLGraph, x: Any = None, dtype: torch.dtype | None 
 
     A vector becomes one column. Without `dtype`, float64 tensors stay and the rest is float32.
     """
+    return checked_features(graph, x, dtype).clone()
+
+
+def checked_features(
+    graph: dgl.DGLGraph, x: Any = None, dtype: torch.dtype | None = None
+) -> Tensor:
+    """As `take_features`, but no copy, for features that are private already."""
     name = 'ndata["feat"]' if x is None else "the feature matrix"
     if x is None:
         if "feat" not in graph.ndata:
@@ -113,7 +120,7 @@ def take_features(graph: dgl.DGLGraph, x: Any = None, dtype: torch.dtype | None 
             f" but has shape {tuple(x.shape)}"
         )
     dtype = dtype or (torch.float64 if x.dtype == torch.float64 else torch.float32)
-    rows: Tensor = x.detach().to_dense().to(dtype, copy=True).reshape(len(x), -1)
+    rows: Tensor = x.detach().to_dense().to(dtype).reshape(len(x), -1)
     check_finite(rows, name)
     return rows
 

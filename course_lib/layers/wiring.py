@@ -17,7 +17,7 @@ class _Wiring:
 
     graph: dgl.DGLGraph
     in_degree: Tensor
-    rows: Tensor | None  # with loops: each edge's row in the edge data, and −1 for a loop
+    rows: Tensor | None  # with loops: each edge's row in the edge data; a loop's is one past them
     batch: tuple[Tensor, Tensor] | None  # in a batch: how many nodes and edges each graph has
 
 
@@ -56,25 +56,25 @@ def working_copy(graph: dgl.DGLGraph, self_loops: bool, dtype: torch.dtype) -> d
     if wiring.batch is not None:
         local.set_batch_num_nodes(wiring.batch[0])
         local.set_batch_num_edges(wiring.batch[1])
-    for name, rows in graph.srcdata.items():
-        # The features are too large to copy at every call, so they are shared, as `h` is.
-        local.ndata[name] = rows if name == "feat" else rows.clone()
+    # The features are too large to copy at every call, so they are shared, as `h` is.
+    ndata = {name: rows if name == "feat" else rows.clone() for name, rows in graph.srcdata.items()}
+    if not graph.is_block:
+        ndata["in_degree"] = wiring.in_degree.clone()
+    elif "full_degree" in ndata:  # a block shows only some of its nodes' edges
+        loops = ndata.pop("stored_loops", 0)
+        ndata["in_degree"] = ndata.pop("full_degree") + (1 if self_loops else loops)
+    else:
+        ndata.pop("in_degree", None)
+    local.ndata.update(ndata)
     for name, rows in graph.edata.items():
         rows = rows.to(dtype) if name == "weight" else rows
         local.edata[name] = rows.clone() if wiring.rows is None else _with_loops(rows, wiring.rows)
-    if not graph.is_block:
-        local.ndata["in_degree"] = wiring.in_degree.clone()
-    elif "full_degree" in local.ndata:  # a block shows only some of its nodes' edges
-        local.ndata["in_degree"] = local.ndata["full_degree"] + (
-            1 if self_loops else local.ndata.get("stored_loops", 0)
-        )
-    else:
-        local.ndata.pop("in_degree", None)
     return local
 
 
 def _with_loops(data: Tensor, rows: Tensor) -> Tensor:
-    return torch.cat([data, data.new_full((1, *data.shape[1:]), data.is_floating_point())])[rows]
+    of_a_loop = data.new_full((1, *data.shape[1:]), data.is_floating_point())
+    return torch.cat([data, of_a_loop]).index_select(0, rows)
 
 
 def _wiring(graph: dgl.DGLGraph, self_loops: bool) -> _Wiring:
@@ -93,7 +93,7 @@ def _wire(graph: dgl.DGLGraph, self_loops: bool) -> _Wiring:
     if self_loops:
         links, loops = (src != dst).nonzero()[:, 0], torch.arange(graph.num_dst_nodes()).int()
         src, dst = torch.cat([src[links], loops]), torch.cat([dst[links], loops])
-        rows = torch.cat([links, torch.full_like(loops, -1)])
+        rows = torch.cat([links, torch.full_like(loops, graph.num_edges())])
     batch = None
     if not graph.is_block and graph.batch_size > 1:
         owner = torch.repeat_interleave(graph.batch_num_nodes())[dst]

@@ -27,7 +27,7 @@ def blocks_for(
             edges = _repeated(graph, sample.edata[dgl.EID]) if repeat else sample.edata[dgl.EID]
         nodes, block = _block(graph, edges, nodes)
         blocks.append(block)
-    for name, rows in {**graph.ndata, dgl.NID: graph.nodes()}.items():
+    for name, rows in graph.ndata.items():
         gathered = rows.index_select(0, nodes)  # once, since receivers come first in every block
         for block in blocks:
             block.srcdata[name] = gathered[: block.num_src_nodes()]
@@ -58,5 +58,4 @@ def _block(graph: dgl.DGLGraph, edges: Tensor, receivers: Tensor) -> tuple[Tenso
     row[nodes] = torch.arange(len(nodes))
     block = dgl.create_block((row[src], row[dst]), len(nodes), len(receivers))
     block.edata.update({name: rows[edges] for name, rows in graph.edata.items()})
-    block.edata[dgl.EID] = edges
     return nodes, block

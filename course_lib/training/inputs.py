@@ -6,7 +6,7 @@ import dgl
 import torch
 from torch import Tensor, nn
 
-from course_lib.data.intake import AnyGraph, take_features, take_graph
+from course_lib.data.intake import AnyGraph, checked_features, take_graph
 from course_lib.data.layer_intake import own_data
 from course_lib.data.splits import without_labels
 from course_lib.layers import MessagePassing
@@ -17,7 +17,7 @@ from course_lib.training.stack import Graphs, LayerStack
 def private_graph(graph: AnyGraph) -> dgl.DGLGraph:
     """A copy for a trainer, with checked features. These, weights and other floats are float32."""
     graph = take_graph(graph)
-    features = take_features(graph, dtype=torch.float32)
+    features = checked_features(graph, dtype=torch.float32)
     del graph.ndata["feat"]
     graph = own_data(graph, torch.float32)
     graph.ndata["feat"] = features

@@ -99,10 +99,11 @@ def train_nodes(
     """Train `model(graph, features)` on all the training nodes at once.
 
     For a `LayerStack` of one-hop layers, `hops` may give their number: an epoch then skips the
-    nodes that are too far away to matter. See `fit` for the other arguments.
+    nodes that are too far away to matter, unless that changes the model's outputs. See `fit` for
+    the other arguments.
     """
     check_task(task)
-    training, validation = (_scorer(model, task, ids, hops) for ids in (task.train, task.val))
+    training, validation = _scorers(model, task, hops)
     target, train_labels, val_labels = task.target, task.labels[task.train], task.labels[task.val]
 
     def losses() -> Iterator[Tensor]:
@@ -119,30 +120,25 @@ def train_nodes(
     return NodeRun(**vars(run), target=target, test_scores=tested, task=task, logits=logits)
 
 
-def _scorer(
-    model: nn.Module, task: NodeTask, nodes: Tensor, hops: int | None
-) -> Callable[[], Tensor]:
-    """A function that gives the model's outputs for `nodes`."""
+def _scorers(model: nn.Module, task: NodeTask, hops: int | None) -> list[Callable[[], Tensor]]:
+    """Two functions, which give the model's outputs for the training and the validation nodes."""
 
-    def on_graph() -> Tensor:
-        return task.logits(model).index_select(0, nodes)
+    def on_graph(nodes: Tensor) -> Callable[[], Tensor]:
+        return lambda: task.logits(model).index_select(0, nodes)
 
-    if hops is None:
-        return on_graph
-    graph = task.graph.clone()
-    store_full_degrees(graph)
-    inputs, blocks = blocks_for(graph, nodes, [ALL] * hops)
-    features = task.features[inputs]
+    def on_blocks(nodes: Tensor, hops: int) -> Callable[[], Tensor]:
+        inputs, blocks = blocks_for(graph, nodes, [ALL] * hops)
+        features = task.features[inputs]
+        return lambda: checked_outputs(run_model(model, blocks, features), task.target, len(nodes))
 
-    def on_blocks() -> Tensor:
-        return checked_outputs(run_model(model, blocks, features), task.target, len(nodes))
-
-    model.eval()
-    with torch.no_grad():
-        near, whole = on_blocks(), on_graph()
-    if (near - whole).abs().max() > 1e-4 * whole.abs().max():
-        raise ValueError(
-            f"hops={hops} changes this model's outputs, since a layer looks beyond the edges"
-            " into a node: leave hops out"
-        )
-    return on_blocks
+    if hops is not None:
+        graph = task.graph.clone()
+        store_full_degrees(graph)
+        scorers = [on_blocks(task.train, hops), on_blocks(task.val, hops)]
+        model.eval()
+        with torch.no_grad():
+            near = torch.cat([scorer() for scorer in scorers])
+            whole = on_graph(torch.cat([task.train, task.val]))()
+        if (near - whole).abs().max() <= 1e-4 * whole.abs().max():
+            return scorers
+    return [on_graph(task.train), on_graph(task.val)]

@@ -29,7 +29,8 @@ def train_gcn(
             {"params": first.parameters(), "weight_decay": 5e-4},
             {"params": second.parameters()},
         ]
-        return train_nodes(model, task, adam(groups, 0.01), epochs)
+        hops = 2 if layer is GCNLayer else None  # for speed: nodes farther away cannot matter
+        return train_nodes(model, task, adam(groups, 0.01), epochs, hops=hops)
 
 
 class _MeanOfHeads(GATLayer):

@@ -34,6 +34,8 @@ class Batches:
         self.fanouts, self.batch_size = [int(fanout) for fanout in fanouts], int(batch_size)
         self.graph, self.repeat = take_graph(graph), repeat
         store_full_degrees(self.graph)
+        self.graph.ndata[dgl.NID] = self.graph.nodes()  # as in DGL's own blocks
+        self.graph.edata[dgl.EID] = self.graph.edges("eid")
 
     def of(self, nodes: Tensor) -> Iterator[tuple[Tensor, Tensor, Blocks]]:
         """For each batch of `nodes`: the ids whose features it needs, its own, and its blocks."""

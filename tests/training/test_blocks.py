@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from layer_cases import ONE_ROUND, features, graphs, make
 
 from course_lessons.gcn.tasks import mixed_graph
-from course_lib import GATLayer, GCNLayer, MessagePassing
+from course_lib import GATLayer, GCNLayer, MessagePassing, load_cora
 from course_lib.data.splits import MASKS
 from course_lib.layers.sparse import SparseRows
 from course_lib.training.blocks import ALL
@@ -60,13 +60,6 @@ def test_hops_changes_nothing_on_weighted_typed_directed_multigraphs(graph, self
     assert train(2) == pytest.approx(train(None), rel=1e-3, abs=1e-4)
 
 
-def test_hops_is_refused_where_it_would_change_the_outputs():
-    task = NodeTask.of(mixed_graph(0.9, 90))
-    model = LayerStack.of(dgl.nn.GraphConv, [3, 8, 3])  # counts out-degrees on the block
-    with pytest.raises(ValueError, match="leave hops out"):
-        train_nodes(model, task, adam(model, 0.01), 1, hops=2)
-
-
 @st.composite
 def graphs_with_targets(draw):
     graph = draw(graphs())
@@ -93,7 +86,8 @@ def test_a_block_gives_the_whole_graphs_rows(name, case):
     torch.testing.assert_close(layer(block, h[inputs]), layer(graph, h)[targets])
 
 
-@pytest.mark.parametrize("layer", [GCNLayer, GATLayer])
+# GraphConv counts out-degrees, which a block gets wrong, so it must be given the whole graph.
+@pytest.mark.parametrize("layer", [GCNLayer, GATLayer, dgl.nn.GraphConv])
 def test_without_dropout_training_takes_the_same_steps(layer):
     task = NodeTask.of(mixed_graph(0.9, 90))
 
@@ -105,6 +99,14 @@ def test_without_dropout_training_takes_the_same_steps(layer):
     whole, near = train(None), train(2)
     assert near.val_loss == pytest.approx(whole.val_loss, abs=1e-5)
     torch.testing.assert_close(near.logits, whole.logits)
+
+
+def test_with_hops_an_epoch_leaves_far_nodes_out():
+    task, sizes = NodeTask.of(load_cora(0)), []
+    model = LayerStack.of(GCNLayer, [task.in_dim, 8, task.num_classes])
+    model.layers[1].register_forward_hook(lambda _, __, rows: sizes.append(len(rows)))
+    train_nodes(model, task, adam(model, 0.01), 1, hops=2)
+    assert sizes[-3:] == [140, 500, 2708]  # training, validation, and the final outputs
 
 
 def test_hops_must_be_the_number_of_layers():
