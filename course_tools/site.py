@@ -13,18 +13,29 @@ from course_lessons import Lesson, chosen_lessons
 from course_tools.lesson_audit import marks
 from course_tools.lesson_run import cell_name, execute
 from course_tools.lesson_source import LessonError
-from course_tools.site_pages import INDEX, Outline, file_names, site_files
+from course_tools.site_pages import INDEX, PAGE_FORMAT, Outline, file_names, site_files
 from course_tools.written import WrittenFiles
 
 WORKERS = min(os.cpu_count() or 1, 4)  # each kernel takes up to 1 GB
-# One thread for each kernel, since they share the cores; and explorers that need no kernel.
-FIRST_CELL = """
-import os
-os.environ.setdefault("OMP_NUM_THREADS", "1")
-from course_lib.viz import Explorer, Practice, Question
-from course_lib.viz.figures import Picture
-for _ in (Explorer, Picture, Practice, Question):
-    get_ipython().display_formatter.formatters["text/html"].for_type(_, _.to_html)
+# One thread for each kernel, since they share the cores; and a form of each picture that needs no
+# kernel. The lesson's own imports and outputs stay as they are.
+FIRST_CELL = f"""
+def _():
+    import os
+    from IPython.core.formatters import BaseFormatter
+
+    def for_a_page(shown):
+        from course_lib.viz import Explorer, Practice, Question
+        from course_lib.viz.figures import Picture
+
+        if isinstance(shown, Explorer | Picture | Practice | Question):
+            return shown.to_html()
+
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    formatter = BaseFormatter(type_printers={{object: for_a_page}})
+    get_ipython().display_formatter.formatters["{PAGE_FORMAT}"] = formatter
+_()
+del _
 """
 
 

@@ -1,5 +1,6 @@
 """Every test starts from one random state, and the workers share the tests to finish together."""
 
+import gc
 import os
 import random
 
@@ -10,8 +11,15 @@ import torch
 from hypothesis import settings
 from xdist.scheduler import LoadScopeScheduling
 
-LONGEST_FILE = "tests/browser/test_site_pages.py"  # its fixture runs every lesson
 LONG_AND_INDEPENDENT = "tests/browser/test_lessons_in_lab.py"
+# The site's pages take their outputs from the notebooks' run. The short tests fill the end.
+ORDER = (
+    "notebooks/",
+    LONG_AND_INDEPENDENT,
+    "tests/browser/test_site_pages.py",
+    "tests/browser/",
+    "",
+)
 SEED = int(os.environ.get("TEST_SEED", "0"))  # a test must hold for any other too
 
 settings.register_profile("steady", derandomize=SEED == 0, deadline=None, database=None)
@@ -25,6 +33,10 @@ def reseed():
 
 def pytest_collectstart():
     reseed()  # layers in a `parametrize` draw their weights when the file is imported
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks through all that the tests have imported
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -43,4 +55,4 @@ def pytest_xdist_make_scheduler(config, log):
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: not item.nodeid.startswith(LONGEST_FILE))
+    items.sort(key=lambda item: [*map(item.nodeid.startswith, ORDER)].index(True))

@@ -17,6 +17,7 @@ from course_tools.site_pages.outline import INDEX, SEARCH, Outline, Page
 HERE = Path(__file__).parent
 STATIC = HERE / "static"
 CODE_STYLE, PASSAGES = "code.css", "passages.js"
+PAGE_FORMAT = "text/x-page"  # HTML that needs no kernel, among the formats of an output
 
 _templates = Environment(
     loader=FileSystemLoader(HERE / "templates"),
@@ -25,6 +26,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_templates.globals["PAGE_FORMAT"] = PAGE_FORMAT
 _templates.filters["markdown"] = lambda text: do_mark_safe(markdown(text))
 _templates.filters["code"] = lambda code: do_mark_safe(markdown(code_block(code)))
 

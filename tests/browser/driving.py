@@ -2,28 +2,26 @@
 
 _SETTLED = """async (root) => {
   const frame = () => new Promise(requestAnimationFrame);
-  const look = () => {
-    const copy = root.querySelector(".mpx-stage").cloneNode(true);
-    for (const name of ["tabindex", "data-lm-suppress-shortcuts"]) {  // focus is not drawn
-      for (const node of copy.querySelectorAll(`[${name}]`)) node.removeAttribute(name);
-    }
-    const describe = (element) => [
-      [...element.attributes].map(({ name, value }) => `${name}=${value}`).sort(),
-      element.children.length ? "" : element.textContent,
-    ];
-    const drawn = [...copy.querySelectorAll("*")].map(describe).join();
-    return drawn + root.querySelector(".mpx-readout").textContent;
-  };
   const deadline = performance.now() + 60000;
-  let before = null;
-  while (performance.now() < deadline) {
-    const now = root.ariaBusy === "true" ? null : look();
-    if (now && now === before) return [now, root.querySelector(".mpx-notice").textContent];
-    before = now;
+  let moved = true;
+  const observer = new MutationObserver(() => { moved = true });
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  while (moved || root.ariaBusy === "true") {
+    if (performance.now() > deadline) return [null, "it never came to rest"];
+    moved = false;
     await frame();
     await frame();
   }
-  return [null, "it never came to rest"];
+  observer.disconnect();
+  const unseen = ["tabindex", "data-lm-suppress-shortcuts"];  // focus is not drawn
+  const describe = (element) => [
+    element.getAttributeNames().filter((name) => !unseen.includes(name)).sort()
+      .map((name) => `${name}=${element.getAttribute(name)}`),
+    element.firstElementChild ? "" : element.textContent,
+  ];
+  const drawn = [...root.querySelectorAll(".mpx-stage *")].map(describe).join();
+  const text = (selector) => root.querySelector(selector).textContent;
+  return [drawn + text(".mpx-readout"), text(".mpx-notice")];
 }"""
 UNANSWERED = ".mpq-predict:not(:has([data-answered]))"
 
@@ -37,6 +35,11 @@ def picture(explorer):
     drawn, notice = settle(explorer)
     assert not notice, f"{title(explorer)}: {notice}"
     return hash(drawn)
+
+
+def by_id(page, name):
+    """A CSS locator would search the whole lesson again for each action."""
+    return page.locator(f"xpath=id('{name}')")
 
 
 def title(explorer):
@@ -54,22 +57,31 @@ def click_node(panel, index):
     panel.locator(".mpx-body").nth(index).click(force=True)
 
 
-def use_every_control(explorer):
-    """Each control must change the picture, from the start or a preset, and reset must undo it."""
+def use_every_control(explorer, check=lambda explorer, place: None):
+    """Each control must change the picture, from the start or a preset, and reset must undo it.
+
+    `check` is called at the start, and at each preset.
+    """
     name, first = title(explorer), picture(explorer)
+    check(explorer, name)
     reset, presets = explorer.locator(".mpx-reset"), explorer.locator(".mpx-preset").all()
-    for preset in presets:
+    for number, preset in enumerate(presets, 1):
         press(preset)
         picture(explorer)
         assert preset.get_attribute("aria-pressed") == "true"
+        check(explorer, f"{name}, preset {number}")
+    if presets:
+        press(reset)
+        assert picture(explorer) == first, f"{name}: reset does not undo a preset"
 
     controls = explorer.locator(".mpx-control:not(:has(:disabled)), .mpx-panel[data-role]").all()
     assert controls or presets, f"{name} has no controls"
     for control in controls:
         kind = control.get_attribute("data-kind") or f"panel {control.get_attribute('data-role')}"
-        for origin in [reset, *presets]:
-            press(origin)
-            before = picture(explorer)
+        for preset in [None, *presets]:
+            if preset:
+                press(preset)
+            before = picture(explorer) if preset else first
             if {picture(explorer) for _ in _MOVES[kind](control)} - {before}:
                 break
         else:

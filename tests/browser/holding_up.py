@@ -6,7 +6,7 @@ from driving import picture, press, title
 
 LAPTOP = {"width": 1366, "height": 650}
 _INSPECT = Path(__file__).with_name("inspect_picture.js").read_text(encoding="utf-8")
-_PANE = "(root) => root.closest('.jp-WindowedPanel-outer').clientHeight"
+_HEIGHTS = "(root) => [root.offsetHeight, root.closest('.jp-WindowedPanel-outer').clientHeight]"
 _NODE_AT = "([x, y]) => document.elementFromPoint(x, y).closest('.mpx-node')?.ariaLabel"
 _JUPYTER_KEYS = {
     "Control+s": "docmanager:save",
@@ -22,17 +22,10 @@ def picture_faults(explorer):
     return explorer.evaluate(_INSPECT)
 
 
-def _at_each_preset(explorer):
-    for button in [*explorer.locator(".mpx-preset").all(), explorer.locator(".mpx-reset")]:
-        press(button)
-        picture(explorer)
-        yield f"{title(explorer)}, {button.inner_text()}"
-
-
-def assert_legible(explorer):
-    for place in _at_each_preset(explorer):
-        faults = explorer.evaluate(_INSPECT)
-        assert not faults, f"{place}: {faults}"
+def assert_legible(explorer, place):
+    """Of an explorer at rest."""
+    faults = explorer.evaluate(_INSPECT)
+    assert not faults, f"{place}: {faults}"
 
 
 def assert_tooltip_is_at_the_pointer(explorer):
@@ -58,9 +51,11 @@ def assert_tooltip_is_at_the_pointer(explorer):
 def assert_fits_a_laptop(explorer):
     """In the notebook view. The page stays at that size."""
     explorer.page.set_viewport_size(LAPTOP)
-    for place in _at_each_preset(explorer):
-        height, pane = explorer.bounding_box()["height"], explorer.evaluate(_PANE)
-        assert height <= pane, f"{place}: {height:.0f} px tall in a pane of {pane}"
+    for button in [*explorer.locator(".mpx-preset").all(), explorer.locator(".mpx-reset")]:
+        button.dispatch_event("click")  # `use_every_control` clicks as a user does
+        picture(explorer)
+        height, pane = explorer.evaluate(_HEIGHTS)
+        assert height <= pane, f"{title(explorer)}, {button.inner_text()}: {height} px in {pane}"
 
 
 def assert_jupyter_keys_work(control):

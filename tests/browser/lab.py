@@ -39,7 +39,8 @@ sys.exit(main())
 
 
 def find_chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell is the same engine, without the window's own pages and processes.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
 
 

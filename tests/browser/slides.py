@@ -7,7 +7,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-from driving import press, settle
+from driving import by_id, press, settle
 from lab import PATIENCE, chromium, course_command, failures, wait_for_widgets, watched_page
 from PIL import Image
 
@@ -52,8 +52,7 @@ def walk(page, use_explorer):
         faults += slide["faults"]
         if slide["whole"] and not slide["asks"]:
             for explorer in slide["explorers"]:
-                # A CSS locator would search the whole lesson again for each action.
-                use_explorer(page.locator(f"xpath=id('{explorer}')"))
+                use_explorer(by_id(page, explorer))
                 used = inspect(page)  # a readout may have grown
                 assert used["number"] == slide["number"], f"`{slide['words']}` turned the slide"
                 faults += used["faults"]

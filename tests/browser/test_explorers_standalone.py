@@ -35,8 +35,7 @@ def test_explorers_work_and_an_editor_keeps_its_presets_and_other_controls(show)
     explorers = show(gallery.step, gallery.pair, gallery.kinds)
     assert explorers.count() == 3
     for explorer in explorers.all():
-        use_every_control(explorer)
-        assert_legible(explorer)
+        use_every_control(explorer, assert_legible)
     pair = explorers.nth(1)
     assert "Editing the graph needs the notebook" in pair.inner_text()
     press(pair.locator(".mpx-preset"))

@@ -2,7 +2,7 @@
 
 import nbformat
 import pytest
-from driving import show_every_answer, use_every_control
+from driving import by_id, show_every_answer, use_every_control
 from holding_up import (
     assert_fits_a_laptop,
     assert_jupyter_keys_work,
@@ -15,6 +15,8 @@ from slides import presenting, walk
 from course_lessons import every_lesson, find_lesson
 from course_tools.lesson_audit import faults, marks, output_text
 from course_tools.lesson_run import make_storable
+
+NAMED = "(roots) => roots.map((root) => (root.id ||= `explorer-${crypto.randomUUID()}`))"
 
 
 def stored_cells(path):
@@ -34,8 +36,7 @@ def test_solved_slides_pass_and_fit_and_every_control_works(browser, lesson):
         assert page.locator(".mpx").count() >= stored > 0
 
         def use(explorer):
-            use_every_control(explorer)
-            assert_legible(explorer)
+            use_every_control(explorer, assert_legible)
             assert_tooltip_is_at_the_pointer(explorer)
             explorer.evaluate("(root) => { root.dataset.used = true }")
 
@@ -46,13 +47,14 @@ def test_solved_slides_pass_and_fit_and_every_control_works(browser, lesson):
         page.evaluate("() => jupyterapp.commands.execute('deck:stop')")
         while (skipped := page.locator(".mpx:not([data-used])")).count():
             use(skipped.first)
-        for explorer in page.locator(".mpx").all():
-            assert_fits_a_laptop(explorer)
+        for name in page.locator(".mpx").evaluate_all(NAMED):
+            assert_fits_a_laptop(by_id(page, name))
         assert_jupyter_keys_work(page.locator(".mpx-reset").first)
         assert problems == []
 
 
-def test_a_student_runs_all_of_lesson_3_and_every_claim_is_ticked(browser):
+def test_a_student_runs_all_of_lesson_3_and_every_claim_is_ticked(browser, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # a kernel of its own, not one of tests/warm
     with course_command("lab", "3") as lab, watched_page(browser) as (page, problems):
         lab.open(page)
         wait_for_kernel(page)

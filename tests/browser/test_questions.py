@@ -123,7 +123,8 @@ def test_on_slides_the_forward_key_shows_the_answer_first(browser):
         assert problems == []
 
 
-def test_on_the_site(browser, tmp_path):
+def test_on_the_site(browser, tmp_path, monkeypatch):
+    monkeypatch.setattr("course_tools.site_pages.playground.CODE", "# Nothing to train")
     assert main(["site", str(tmp_path / "site")]) == 0
     with watched_page(browser) as (page, problems):
         page.goto((tmp_path / "site" / "20_averaging.html").as_uri())

@@ -10,11 +10,13 @@ from axe_playwright_python.base import AXE_SCRIPT
 from driving import picture, press, show_every_answer, use_every_control
 from lab import watched_page
 from playwright.sync_api import expect
+from shared_runs import execute_once
 
 from course_lessons import chosen_lessons
 from course_tools.lesson_audit import output_text
 from course_tools.main import main
 
+PAGES = [*(f"{lesson.name}.html" for lesson in chosen_lessons()), "playground.html"]
 PHONE = {"width": 390, "height": 800}
 A4_TEXT = {"width": 672, "height": 994}  # inside the margins
 UNTYPESET = """() => {
@@ -45,7 +47,9 @@ LAYOUT = """async () => {
 @pytest.fixture(scope="module")
 def site(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("www") / "our course"
-    assert main(["site", str(folder)]) == 0
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("course_tools.site.execute", execute_once)
+        assert main(["site", str(folder)]) == 0
     return folder
 
 
@@ -90,6 +94,8 @@ def test_a_lesson_works_from_a_file(browser, site, lesson):
             else:
                 use_every_control(explorer)
 
+        following = PAGES[PAGES.index(f"{lesson.stem}.html") + 1]
+        assert page.locator("a[rel=next]").get_attribute("href") == following
         assert page.evaluate(UNTYPESET) == []
         assert page.locator("img:not([alt]), img[alt='']").count() == 0
         assert page.locator("details").count() > page.locator("details[open]").count() == 0
@@ -189,18 +195,18 @@ def test_printing_opens_hints_and_covered_results_but_not_solutions(browser, sit
         assert page.locator("details[open]").count() == 0
 
 
-def test_next_leads_through_every_lesson_under_a_sub_path(browser, site):
+def test_links_lead_from_page_to_page_under_a_sub_path(browser, site):
     handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
         try:
             with watched_page(browser) as (page, problems):
                 page.goto(f"http://127.0.0.1:{server.server_port}/our%20course/")
-                link = page.locator(f".lessons a[href^='{chosen_lessons()[0].name}']")
-                for name in [*(each.name for each in chosen_lessons()), "playground"]:
-                    link.click()
-                    page.wait_for_url(f"**/our%20course/{name}.html")
-                    link = page.locator("a[rel=next]")
-                assert link.count() == 0 and problems == []
+                last = chosen_lessons()[-1].name
+                page.locator(f".lessons a[href^='{last}']").click()
+                page.wait_for_url(f"**/our%20course/{last}.html")
+                page.locator("a[rel=next]").click()
+                page.wait_for_url("**/our%20course/playground.html")
+                assert page.locator("a[rel=next]").count() == 0 and problems == []
         finally:
             server.shutdown()

@@ -1,6 +1,7 @@
 """A real JupyterHub on loopback, to which the installed course is read-only."""
 
 import json
+import os
 import secrets
 import shutil
 import socket
@@ -75,8 +76,11 @@ def running_hub(folder, environment=None):
     (folder / "given.json").write_text(json.dumps(given))
     config, log = Path(__file__).with_name("layered_config.py"), folder / "hub.log"
     command = [*(READ_ONLY if can_mount() else []), sys.executable, "-m", "jupyterhub"]
+    own_kernels = os.environ | {"PYTHONPATH": ""}  # not those of tests/warm
     with log.open("wb") as output:
-        process = psutil.Popen([*command, "-f", config], cwd=folder, stdout=output, stderr=output)
+        process = psutil.Popen(
+            [*command, "-f", config], cwd=folder, env=own_kernels, stdout=output, stderr=output
+        )
 
     def is_up():
         if process.poll() is not None:

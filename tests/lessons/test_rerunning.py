@@ -18,8 +18,10 @@ CHOSEN = [int(number) for number in os.environ.get("MPNN_RERUN", "3").split()]
 SOURCES = [find_lesson(number).source for number in CHOSEN]
 CENSUS = """
 def _census():
-    import gc, sys, ipywidgets, psutil, torch
+    import ctypes, gc, sys, ipywidgets, psutil, torch
     gc.collect()
+    if sys.platform == "linux":  # glibc keeps a varying 200 MB of freed feature matrices
+        ctypes.CDLL(None).malloc_trim(0)
     alive = gc.get_objects()
     tensors = [t for t in alive if issubclass(type(t), torch.Tensor) and t.layout == torch.strided]
     storages = {t.untyped_storage().data_ptr(): t.untyped_storage().nbytes() for t in tensors}
@@ -36,9 +38,7 @@ ALLOWED_GROWTH = {"widgets": 0, "objects": 50_000, "tensor bytes": 2e6, "process
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.parent.name)
-def test_cells_run_again_and_out_of_order_without_faults_or_leaks(source, monkeypatch):
-    # Left to itself, glibc keeps a varying 200 MB of freed feature matrices.
-    monkeypatch.setenv("MALLOC_MMAP_THRESHOLD_", "131072")
+def test_cells_run_again_and_out_of_order_without_faults_or_leaks(source):
     cells = [cell for cell in solved_notebook(source).cells if cell.cell_type == "code"]
     again = [new_code_cell(c.source, metadata=c.metadata) for c in [*cells[::-1], *cells]]
     first, second = new_code_cell(CENSUS), new_code_cell(CENSUS)
