@@ -29,7 +29,7 @@ class Row:
     published: float | None = None
     band: tuple[float, float] | None = None  # where our mean must lie; None: not judged
     # For a protocol that looks across trials, such as the best epoch of the mean curve.
-    accuracies: Callable[[Sequence[Trial]], list[float]] | None = None
+    scores: Callable[[Sequence[Trial]], list[float]] | None = None
     metric: str = "accuracy"
     unit: str = "%"  # a percentage is stored as a share, from 0 to 1
 
@@ -46,19 +46,19 @@ class Outcome:
     trials: Sequence[Trial]
 
     @property
-    def accuracies(self) -> list[float]:
-        if self.row.accuracies is None:
+    def scores(self) -> list[float]:
+        if self.row.scores is None:
             return [trial[self.row.metric] for trial in self.trials]
-        return self.row.accuracies(self.trials)
+        return self.row.scores(self.trials)
 
     @property
     def mean(self) -> float:
-        return fmean(self.accuracies)
+        return fmean(self.scores)
 
     @property
     def spread(self) -> float:
         """The sample standard deviation."""
-        return stdev(self.accuracies) if len(self.accuracies) > 1 else 0.0
+        return stdev(self.scores) if len(self.scores) > 1 else 0.0
 
     @property
     def in_band(self) -> bool:

@@ -91,5 +91,5 @@ def test_todays_code_still_gives_the_recorded_gcn_on_cora():
     today = Outcome(record.row, [record.row.run(seed) for seed in record.row.seeds])
     assert today.mean >= 0.79
     # Processors round differently, which can move a few of the 1,000 test nodes.
-    assert today.accuracies == pytest.approx(record.accuracies, abs=0.01)
+    assert today.scores == pytest.approx(record.scores, abs=0.01)
     assert today.mean == pytest.approx(record.mean, abs=0.003)

@@ -686,7 +686,7 @@ typed, untyped, facts_only = live.values()
 claim("With four types, over 95% of the answers are right", typed > 0.95)
 claim("With reversed edges but no types, under 90% are right", untyped < 0.9)
 claim("With no types and no reversed edges, over 95% are right", facts_only > 0.95)
-claim("The recorded runs with four types are all at 100%", min(outcomes[0].accuracies) == 1)
+claim("The recorded runs with four types are all at 100%", min(outcomes[0].scores) == 1)
 
 # %% [markdown] tags=["reveal"] slideshow={"slide_type": "skip"}
 # The paper also reports 100% from 50 examples, on the real bAbI task. Each recorded run chose its

@@ -105,7 +105,7 @@ def fold_accuracies(outcomes: Outcomes) -> dict[str, np.ndarray]:
         "max": "Max, with validation",
         "atom counts": "Atom counts, fitted to convergence",
     }
-    return {name: np.array(outcomes[row].accuracies) for name, row in rows.items()}
+    return {name: np.array(outcomes[row].scores) for name, row in rows.items()}
 
 
 def paired_lead(ours: ArrayLike, theirs: ArrayLike) -> tuple[float, float]:
@@ -151,7 +151,7 @@ gin_mutag = Experiment(
             FOLDS,
             PUBLISHED,
             band=(PUBLISHED - margin(PUBLISHED_SPREAD), PUBLISHED + margin(PUBLISHED_SPREAD)),
-            accuracies=at_best_epoch,
+            scores=at_best_epoch,
         ),
         Row("GIN-0, with validation", run_fold, FOLDS),
         Row("Mean, with validation", partial(run_fold, reduce=reduce_mean), FOLDS),

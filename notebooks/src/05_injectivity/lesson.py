@@ -883,7 +883,7 @@ claim("GIN and the linear model are within 5 points", abs(leads["atom counts"][0
 clear = [name for name, (lead, margin) in leads.items() if abs(lead) > margin]
 claim("Only the interval for the mean network excludes zero", clear == ["mean"])
 longer = outcomes["Mean, 250 epochs"]
-lead, margin = experiments.paired_lead(by_fold["GIN"], longer.accuracies)
+lead, margin = experiments.paired_lead(by_fold["GIN"], longer.scores)
 print(f"With 250 epochs, the mean scores {longer.mean:.1%}. GIN leads by {lead:.1%} ± {margin:.1%}")
 claim("That interval includes zero", abs(lead) < margin)
 claim("Mean and max score below the linear model", min(leads, key=leads.get) == "atom counts")

@@ -589,7 +589,7 @@ claim("At depth 16, longer training gains over 5 points", gains["GCN, 400 epochs
 claim("Starting at I gains over 10 points", gains["Identity start"] > 0.1)
 best_at_32 = max(on_record(model, 32) for model in retrained)
 claim("At depth 32, both are still 30 points below 2 layers", best_at_32 < baseline - 0.3)
-low, middle, _ = sorted(record["Identity start, 32 layers"].accuracies)
+low, middle, _ = sorted(record["Identity start, 32 layers"].scores)
 claim("From I, two runs score over 55%, and one under 20%", low < 0.2 and middle > 0.55)
 patient = record["Many weights, 400 epochs, 32 layers"]
 fits = min(trial["training"] for trial in patient.trials) > 0.95

@@ -1043,7 +1043,7 @@ claim("With the bond types, the limit is below 0.1", by_bonds < 0.1 < min(by_lin
 
 # %% tags=["fold"] slideshow={"slide_type": "skip"}
 # Show the recorded runs on the scaffold split
-by_seed = outcomes["Scaffold: GINE"].accuracies  # the RMSE of each of ten seeds
+by_seed = outcomes["Scaffold: GINE"].scores  # the RMSE of each of ten seeds
 print(f"GINE: mean {unseen:.2f}, lowest {min(by_seed):.2f}, highest {max(by_seed):.2f}")
 print(f"GatedGCN: mean {outcomes['Scaffold: GatedGCN'].mean:.2f}.  Atom counts: {baseline:.2f}")
 claim("GINE and the atom counts both lie in the published range", 2.31 < unseen < baseline < 3.12)

@@ -678,9 +678,9 @@ rows, chosen = [], {}
 for name, outcome in tuned.items():
     chosen[name] = [trial["setting"] for trial in outcome.trials]
     layers, waves, _ = (", ".join(map(str, each)) for each in zip(*chosen[name], strict=True))
-    rows.append([name, ", ".join(f"{a:.0%}" for a in outcome.accuracies), layers, waves])
+    rows.append([name, ", ".join(f"{a:.0%}" for a in outcome.scores), layers, waves])
 table(["Model", "Test accuracy on three seeds", "Chosen layers", "Chosen waves"], rows)
-claim("Every model scores over 95%", all(min(o.accuracies) > 0.95 for o in tuned.values()))
+claim("Every model scores over 95%", all(min(o.scores) > 0.95 for o in tuned.values()))
 claim("The MPNN chooses 4 layers and no encoding", all(s[:2] == [4, 0] for s in chosen["MPNN"]))
 claim("The Transformer chooses the encoding", all(s[1] == 8 for s in chosen["Transformer"]))
 others = [s for name in chosen if name not in ("MPNN", "Transformer") for s in chosen[name]]
