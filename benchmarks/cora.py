@@ -100,7 +100,7 @@ def rows(model, splits):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--splits", type=int, default=3)
+    parser.add_argument("--splits", type=int, default=5)
     splits = [load_cora(seed) for seed in range(parser.parse_args().splits)]
     header = ["Model", "Library, features", "Run (s)", "Epoch (ms)", "Ratio", "Test accuracy"]
     print_table(header, (row for model in RECIPES for row in rows(model, splits)))
