@@ -29,12 +29,12 @@ class GCNLayer(MessagePassing):
 
     def prepare(self, graph: dgl.DGLGraph, h: Tensor) -> None:
         Wh = self.W(h)
-        scale = in_degree(graph, Wh.dtype).rsqrt()  # 1 / √d̃, since the loop is counted
+        scale = in_degree(graph, Wh.dtype).rsqrt()  # 1 / √(d + 1), since the loop is counted
         graph.ndata["scale"] = scale
         graph.ndata["h"] = scale * Wh
 
     def message(self, edges: EdgeBatch) -> Fields:
-        return {"m": edges.src["h"]}  # W h_j / √d̃_j
+        return {"m": edges.src["h"]}  # W h_j / √(d_j + 1)
 
     def reduce(self, nodes: NodeBatch) -> Fields:
         return {"agg": nodes.mailbox["m"].sum(dim=1)}

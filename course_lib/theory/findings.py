@@ -62,8 +62,8 @@ class Reading(Finding):
         if not self.weights:
             return "Every edge counts the same."
         meaning = (
-            "A larger weight is a stronger link, in comparing neighbours and in the gap, the cut"
-            " and its resistance. If yours are distances, invert them."
+            "A larger weight counts as a stronger link when we compare neighbours and look for a"
+            " bottleneck. If yours are distances, invert them."
         )
         if self.negative:
             meaning += (
@@ -101,7 +101,7 @@ class Components(Finding):
         if self.count == 1:
             meaning = "The graph is connected."
         else:
-            meaning = "No message passes between components: they share only the weights."
+            meaning = "No message passes between components: they share only the model."
         if self.one_way:
             meaning += " A node hears only its senders, so try the graph undirected too."
         return meaning
@@ -119,7 +119,8 @@ class Degrees(Finding):
             f" {np.median(self.each):g}. Nodes that hear no other: {(self.each == 0).sum():,}."
         )
         if self.strength is not None:
-            facts += f" By weight: from {self.strength.min():.3g} to {self.strength.max():.3g}."
+            low, high = self.strength.min(), self.strength.max()
+            facts += f" Degrees by weight: from {low:.3g} to {high:.3g}."
         return facts
 
     def meaning(self) -> str:

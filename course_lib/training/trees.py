@@ -54,7 +54,7 @@ class TreeModel(nn.Module):
         return scores
 
     def one_tree_per_query(self, graphs: list[dgl.DGLGraph], x: Tensor) -> Tensor:
-        """The same scores the plain way, from a task's `graphs` and `features`."""
+        """The scores, with a copy of the tree for each query: a task's `graphs` and `features`."""
         h = self.embed(x.view(-1, 2))
         for layer, graph in zip(self.layers, graphs, strict=True):
             h = layer(graph, h)

@@ -138,6 +138,8 @@ def _artist(mark: Mark, place: Transform) -> Artist:
         linewidth=width * POINTS,
         linestyle=(0, dashes) if dashes else "solid",
         joinstyle="round",
+        # Snapped to whole pixels, a level line of many points would get kinks.
+        snap=False if any(len(run) > 20 for run in mark.get("runs", ())) else None,
         alpha=mark.get("opacity"),
     )
 

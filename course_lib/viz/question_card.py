@@ -6,6 +6,7 @@ import unicodedata
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
@@ -52,7 +53,7 @@ def _sources() -> tuple[str, str]:
 def _mathml(latex: str, display: str) -> str:
     math = convert_to_element(latex, display=display)
     math.set("alttext", latex)  # the site typesets this
-    for element in math.iter():
+    for element in list(math.iter()):
         _mend(element)
     # The converter writes its symbols as character references, which must not be escaped again.
     return tostring(math, encoding="unicode").replace("&amp;#x", "&#x")
@@ -63,6 +64,11 @@ def _mend(element: Element) -> None:
     if element.tag == "mover" and (accent := _ACCENTS.get(element[-1].text or "")):
         element.set("accent", "true")
         element[-1].text = accent
+    for index, (name, argument) in reversed([*enumerate(pairwise(element))]):
+        base = name[0] if name.tag in ("msub", "msup") else name
+        is_function = base.tag == "mi" and (base.text or "").isalpha() and len(base.text or "") > 1
+        if is_function and argument.tag not in ("mo", "mspace"):  # as in ln 7
+            element.insert(index + 1, Element("mspace", width="0.167em"))
     if element.text in _PRIMES:
         element.set("class", "mpq-prime")
     # A browser ignores these styles, but has a character for each styled letter.

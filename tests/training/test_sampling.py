@@ -32,6 +32,15 @@ def test_edge_weights_follow_their_edges_into_the_blocks():
     assert_batches_equal_the_whole(model, graph)
 
 
+def test_blocks_carry_the_ids_of_their_nodes_and_edges():
+    graph = mixed_graph(0.5, 12)
+    _, _, blocks = next(Batches(graph, [2, 2], 3).of(torch.tensor([7, 1, 4])))
+    for block in blocks:
+        src, dst = block.edges()
+        ends = block.srcdata[dgl.NID][src], block.dstdata[dgl.NID][dst]
+        assert all(map(torch.equal, ends, graph.find_edges(block.edata[dgl.EID])))
+
+
 def hub(layer, graph, h, fanout, **options):
     batches = Batches(graph, [fanout], 1, **options)
     return batches.outputs(LayerStack([layer]), h, torch.tensor([0])).item()

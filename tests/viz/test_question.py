@@ -63,6 +63,11 @@ def test_text_stays_text():
     assert "<img" not in page and page.count("</script>") == 1
 
 
+def test_a_functions_name_stands_apart_from_an_argument_without_brackets():
+    formulas = [r"\ln 7", r"\log_2 n", r"\ln(7)", "x y"]
+    assert [as_html(f"${each}$").count("<mspace") for each in formulas] == [1, 1, 0, 0]
+
+
 def test_mathematics_becomes_mathml():
     assert matrix(torch.tensor([[1, -0.0], [0.5, 2]])).count("&") == 2
     page = as_html(f"Is $a < b$ in ${matrix([1, 2])}$?\n\n$$x^2$$\n\nOr $$y$$ here?")

@@ -11,7 +11,9 @@ import os
 import runpy
 import signal
 import socket
+import subprocess
 import sys
+import tempfile
 import threading
 from contextlib import contextmanager
 from importlib import import_module
@@ -28,9 +30,6 @@ AS_IN_A_KERNEL = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
 @contextmanager
 def warm_kernels():
     """Inside the block, new processes get their kernels from the server."""
-    import subprocess
-    import tempfile
-
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"{folder}/socket")
         listener.listen()  # so a request waits here until the imports are done

@@ -86,7 +86,7 @@ function buildControls(parent, explorer) {
   if (fixed.length) {
     html(parent, "span", { class: "mpx-needs", text: `${needs} the notebook. On this page, use the presets.` });
   } else if (controls.some(({ kind }) => kind === "edges")) {
-    html(parent, "span", { class: "mpx-label", text: "Click two nodes to link them, or an edge to remove it." });
+    html(parent, "span", { class: "mpx-label", text: "Click two nodes to link them, or a link to remove it." });
   }
   return (state) => updates.forEach((update) => update(state));
 }

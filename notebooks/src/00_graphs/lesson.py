@@ -374,7 +374,7 @@ claim(
 # %% [markdown] tags=["reveal"] slideshow={"slide_type": "slide"}
 # ### What the experiment shows
 #
-# The first MLP memorised 400 matrices. Renumbered, it is hardly better than guessing.
+# The first MLP memorised 400 matrices. On the renumbered graphs, it is hardly better than guessing.
 #
 # Training on many numberings helps. But that MLP ignores the numbering only approximately, and it
 # still accepts only 12 nodes.

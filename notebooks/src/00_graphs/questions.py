@@ -30,8 +30,8 @@ def after_renumbering() -> Question:
         "The MLP was trained on one numbering, and is right for its 400 training graphs. We"
         " renumber the nodes of *those same graphs*, and ask it again. How many will it get right?",
         "About half",
-        "Each weight of the MLP belongs to one entry of the matrix. Renumbering moves the 1s to"
-        " other entries, so the MLP receives a vector that it has never seen.",
+        "Each weight in the MLP's first layer belongs to one entry of the matrix. Renumbering moves"
+        " the 1s to other entries, so the MLP receives a vector that it has never seen.",
         {
             "All of them": "The graphs are the same, but the MLP receives only their matrices.",
             "Almost none": "To be always wrong, it would need to know the right answer.",

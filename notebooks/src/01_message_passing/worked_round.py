@@ -79,6 +79,7 @@ def mailbox(step: Trace, node: int, stage: int, names: Sequence[str]) -> Heatmap
         values,
         title=f"What {names[node]} holds",
         rows=[label for label, *_ in rows],
+        columns=[str(k) for k in range(values.shape[1])],
         x_label="column",
         y_label=f"{MAILBOX_ROWS} of {len(inbox)} messages" * (len(inbox) > MAILBOX_ROWS),
         scale=Scale(low=-largest, high=largest),

@@ -1042,16 +1042,17 @@ free, decayed, cheb, best, _ = errors.values()
 claim("After 2 examples, decay lowers the error of the free gains", decayed[0] < free[0])
 claim("ChebNet's error is lower still", cheb[0] < decayed[0])
 claim(
-    "After 500, all are within 5% of the best", max(free[1], decayed[1], cheb[1]) < 1.05 * best[1]
+    "After 500, all three models are within 5% of the best",
+    max(free[1], decayed[1], cheb[1]) < 1.05 * best[1],
 )
 
 # %% [markdown] tags=["reveal"] slideshow={"slide_type": "skip"}
-# With enough examples, all three find the same low-pass filter. With two examples, each free gain
-# is estimated from only two numbers, so it fits the noise. Decay reduces this error, so a part of
-# ChebNet's advantage needs no polynomial. The rest comes from its assumption that similar
-# frequencies have similar gains. That is true in this task, and it would be a disadvantage in a
-# task where similar frequencies need very different gains. The paper by Bruna and others also has a
-# version with few weights, in which the gains lie on a smooth curve.
+# With enough examples, all three find the same low-pass filter, so their markers cover each other.
+# With two examples, each free gain is estimated from only two numbers, so it fits the noise. Decay
+# reduces this error, so a part of ChebNet's advantage needs no polynomial. The rest comes from its
+# assumption that similar frequencies have similar gains. That is true in this task, and it would be
+# a disadvantage in a task where similar frequencies need very different gains. The paper by Bruna
+# and others also has a version with few weights, in which the gains lie on a smooth curve.
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # ### What does locality cost?

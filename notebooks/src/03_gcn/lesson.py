@@ -637,13 +637,14 @@ run = train_gcn(load_cora(SEED), SEED)
 one_prediction(run, CORA_CLASSES, headings=figures.SHORT_TOPICS)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
-# Each row of the table is one vote, with one number for each topic. The largest total is the
-# prediction. We have subtracted each row's mean, which does not change the prediction.
+# Each row of the table is one vote, with one number for each topic. The last row is their total,
+# and its largest entry is the prediction. We have shared the bias $b_2$ among the votes, in
+# proportion to $\hat A_{ij}$, and subtracted each row's mean. Neither changes the prediction.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Homophily
 #
-# The neighbours can correct a paper's own vote, or they can make it wrong. This depends on whether
+# The neighbours can correct a paper's own vote, or they can make it wrong. They tend to help when
 # they have its topic. The tendency of linked nodes to be in the same class is **homophily**. We
 # measure it as the share of edges that join two nodes of one class, without counting self-loops.
 
@@ -655,8 +656,9 @@ claim("The homophily of Cora is 0.81", round(agree.float().mean().item(), 2) == 
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # We divide the test papers into two groups: those with at least one neighbour in their own topic,
-# and those with none. A difference between two accuracies is given in **percentage points**, or
-# *points* for short: 80% is 30 points above 50%.
+# and those with none. We compare this GCN with the MLP that we trained earlier, with simpler
+# settings. A difference between two accuracies is given in **percentage points**, or *points* for
+# short: 80% is 30 points above 50%.
 
 # %% tags=["fold"] slideshow={"slide_type": "skip"}
 # Compare the GCN with the MLP on two groups of test papers

@@ -13,7 +13,7 @@ from course_lib.data.intake import (
 from course_lib.data.layer_intake import (
     take_layer,
 )
-from course_lib.layers import GCNLayer, SAGELayer
+from course_lib.theory.influence import influence
 from course_lib.theory.votes import votes_for
 from course_lib.training.nodes import NodeRun
 from course_lib.training.stack import LayerStack
@@ -28,7 +28,6 @@ from course_lib.viz import (
     circle_layout,
 )
 
-LINEAR_LAYERS = (GCNLayer, SAGELayer)  # their votes leave nothing over but the bias
 MAX_VOTERS = 9
 EXAMPLES_PER_OUTCOME = 4
 OUTCOMES = (
@@ -57,8 +56,8 @@ def one_prediction(
     with torch.no_grad():
         hidden = model.states(graph, take_features(graph, task.features.to_dense()))[-2]
     nodes = nodes or _examples(run, model.layers[-1], hidden)
-    ballots = {node: votes_for(model.layers[-1], graph, hidden, node) for node in nodes}
-    own_choice = {node: int((it.votes[0] + it.rest).argmax()) for node, it in ballots.items()}
+    ballots = {node: _ballot(model.layers[-1], graph, hidden, node) for node in nodes}
+    own_choice = {node: int(votes[0].argmax()) for node, (_, votes) in ballots.items()}
     is_right = run.logits.argmax(dim=1) == label
     kinds = {
         node: OUTCOMES[2 * is_right[node] + (own_choice[node] == label[node])] for node in nodes
@@ -66,14 +65,12 @@ def one_prediction(
     first_of_kind = {kind: node for node, kind in reversed(kinds.items())}
 
     def draw(node: int) -> Scene:
-        voters, votes, rest = ballots[node]
+        voters, votes = ballots[node]
         # Adding one number to all of a row's scores changes no prediction, so centre each row.
-        own = votes[0] + rest
-        scores = torch.cat([own[None], votes[1:], (votes.sum(dim=0) + rest)[None]])
+        scores = torch.cat([votes, votes.sum(dim=0, keepdim=True)])
         scores = scores - scores.mean(dim=1, keepdim=True)
         shown = voters[:MAX_VOTERS]
-        rest_name = "bias" if type(model.layers[-1]) in LINEAR_LAYERS else "rest"
-        rows = [f"itself + {rest_name}", *(f"from {j}" for j in shown[1:].tolist())]
+        rows = ["itself", *(f"from {j}" for j in shown[1:].tolist())]
         if len(voters) > MAX_VOTERS:
             others = scores[MAX_VOTERS:-1].sum(dim=0, keepdim=True)
             scores = torch.cat([scores[:MAX_VOTERS], others, scores[-1:]])
@@ -122,18 +119,29 @@ def one_prediction(
     )
 
 
+def _ballot(
+    layer: nn.Module, graph: dgl.DGLGraph, hidden: Tensor, node: int
+) -> tuple[Tensor, Tensor]:
+    """The voters, and votes that add up to the node's output.
+
+    Training lets the bias cancel what all votes have in common. So it is shared among them by
+    their influence, which in a GCN is proportional to Â_ij. In one row, it would pass for a vote.
+    """
+    voters, votes, rest = votes_for(layer, graph, hidden, node)
+    shares = influence(layer, graph, hidden, node)[voters].to(votes.dtype)
+    shares[0] += 1 - shares.sum()  # all of it, if no voter has any influence
+    return voters, votes + shares[:, None] * rest
+
+
 def _examples(run: NodeRun, layer: nn.Module, hidden: Tensor) -> list[int]:
     """The clearest test nodes of each outcome, among those with a few neighbours if possible."""
     task = run.task
     degree = task.graph.in_degrees()
-    # For a GCN layer this is each node's own vote plus the bias. For others it is an estimate.
     edgeless = dgl.remove_edges(task.graph, task.graph.edges("eid"))
     with torch.no_grad():
-        bias = layer(edgeless, torch.zeros_like(hidden))
-        own = (layer(edgeless, hidden.clone()) - bias) / (degree[:, None] + 1) + bias
+        own = layer(edgeless, hidden.clone())  # an estimate of each node's own vote, but larger
     outcome = 2 * (run.logits.argmax(dim=1) == task.labels) + (own.argmax(dim=1) == task.labels)
-    # A first row that only repeats the bias says little about the node.
-    clarity = _lead(run.logits) * _lead(own) * (own.argmax(dim=1) == (own - bias).argmax(dim=1))
+    clarity = _lead(run.logits) * _lead(own)
     drawable = (degree >= 3) & (degree < MAX_VOTERS)
     order = task.test[(clarity + drawable)[task.test].argsort(descending=True)]
     by_outcome = (order[outcome[order] == k][:EXAMPLES_PER_OUTCOME] for k in range(len(OUTCOMES)))

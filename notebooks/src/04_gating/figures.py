@@ -39,7 +39,7 @@ def gru_diagram() -> Picture:
     flow = nx.DiGraph()
     flow.add_nodes_from(places)
     flow.add_edges_from([("a", "c"), ("h", "r"), ("r", "c"), ("c", "z"), ("z", "h′"), ("h", "h′")])
-    labels = {("r", "c"): "r ⊙ h", ("z", "h′"): "z ⊙ c", ("h", "h′"): "(1 − z) ⊙ h"}
+    labels = {("r", "c"): "r⊙h", ("z", "h′"): "z⊙c", ("h", "h′"): "(1−z)⊙h"}
     return figure(
         GraphView(
             flow,
@@ -47,7 +47,7 @@ def gru_diagram() -> Picture:
             groups=["input", "state", "gate", "candidate", "gate", "state"],
             edge_text=[labels.get(edge, "") for edge in flow.edges],
             sizes=1.4,
-            title="One step of a GRU. Both gates are computed from a and h",
+            title="One step of a GRU. The arrows show what passes through each gate",
         ),
         height=260,
         alt="The old state h passes through the reset gate r, and joins the input a in the"

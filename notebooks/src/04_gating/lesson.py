@@ -112,7 +112,8 @@ figures.gru_diagram()
 # %% [markdown] slideshow={"slide_type": "skip"}
 # The GRU first proposes a new value $c$, which takes the place of the number on the road sign. The
 # gate $r$ decides how much of $h$ is used to compute $c$. The gate $z$ then mixes $h$ and $c$, as
-# it did for the driver. The symbol $\odot$ multiplies two vectors entry by entry.
+# it did for the driver. Both gates are computed from $a$ and $h$, but the picture leaves those
+# arrows out. The symbol $\odot$ multiplies two vectors entry by entry.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The four equations

@@ -280,7 +280,8 @@ checks.check_decode(decode)
 #
 # We do not know $f$ and $\varphi$ in advance, so we learn them. The **universal approximation
 # theorem** says that an MLP with enough hidden units can come as close as we like to any continuous
-# function on a closed, bounded region.
+# function on a closed, bounded region. A *hidden unit* is one entry of the vector between an MLP's
+# two linear maps.
 #
 # One layer ends with $\varphi$ and the next begins with $f$, so one MLP can learn both. The result
 # is the *graph isomorphism network*, or **GIN**:
@@ -289,7 +290,7 @@ checks.check_decode(decode)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # The formula shows no $f$, because each state $h_j$ is already a code: the MLP of the layer before
-# has made it. A *hidden unit* is one entry of the vector between an MLP's two linear maps.
+# has made it.
 #
 # Our $f$ and $\varphi$ matter only at finitely many points, and some continuous function passes
 # through any such points. So the theorem applies.
@@ -884,7 +885,8 @@ clear = [name for name, (lead, margin) in leads.items() if abs(lead) > margin]
 claim("Only the interval for the mean network excludes zero", clear == ["mean"])
 longer = outcomes["Mean, 250 epochs"]
 lead, margin = experiments.paired_lead(by_fold["GIN"], longer.scores)
-print(f"With 250 epochs, the mean scores {longer.mean:.1%}. GIN leads by {lead:.1%} ± {margin:.1%}")
+print(f"With 250 epochs, the mean scores {longer.mean:.1%}.")
+print(f"GIN leads by {100 * lead:.1f} ± {100 * margin:.1f} points.")
 claim("That interval includes zero", abs(lead) < margin)
 claim("Mean and max score below the linear model", min(leads, key=leads.get) == "atom counts")
 
@@ -906,7 +908,8 @@ claim("Mean and max score below the linear model", min(leads, key=leads.get) == 
 #
 # GIN's lead over the mean network is no longer clear when that trains for longer. So the sum may be
 # better, but *these runs do not show it*. They do not even show that GIN is better than a model
-# that sees no bonds. Mean and max also get the atom counts, and yet score below that model.
+# that sees no bonds. The mean and max networks also get the atom counts, because their readout sums
+# the input features too. Yet they score below that model.
 #
 # Expressive power says what a network can tell apart with the best weights. It does not say which
 # weights training finds from 150 examples, or how well they work on new graphs.

@@ -33,7 +33,7 @@ def best_on_numbers() -> Question:
         " gives the most different aggregates?",
         "The mean",
         "A sum is a whole number from 1 to 18, and a max is 1, 2 or 3. A mean can also be a"
-        " fraction, such as $7/5$, and there are 25 such values.",
+        " fraction, such as $7/5$, so it has 25 possible values.",
         {
             "The sum": "That is true for the one-hot code. Here $1 + 1 = 2$ and $1 + 3 = 2 + 2$.",
             "The max": "The max can only be 1, 2 or 3.",

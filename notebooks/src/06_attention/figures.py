@@ -133,7 +133,7 @@ def entropy_chart(entropies: Mapping[str, Tensor]) -> Chart:
         bars.append(Bars(np.arange(0.05, 1, 0.1), counts / counts.sum().clamp(min=1), name))
     return Chart(
         *bars,
-        x_label="entropy (0: one neighbour, 1: uniform)",
+        x_label="entropy, in bins of 0.1 (0: one neighbour, 1: uniform)",
         y_label="share of nodes and heads",
         x_range=(0, 1),
         x_ticks=[k / 10 for k in range(11)],

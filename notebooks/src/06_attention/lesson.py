@@ -60,8 +60,8 @@ figures.translation()
 # Early translation networks compressed the whole English sentence into one vector of fixed length.
 # Bahdanau, Cho and Bengio (2015) kept one vector for each English word. For each French word, their
 # network computes new weights with a small MLP, and takes a weighted sum of those vectors. It
-# learns to compute them from example translations alone. A weighted sum whose weights are computed
-# from the data is called **attention**.
+# learns to compute the weights from example translations alone. A weighted sum whose weights are
+# computed from the data is called **attention**.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The three steps of attention
@@ -603,14 +603,16 @@ claim("GATv2Layer gives the same as GATv2Conv", our_v2(people, X).allclose(from_
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Training on dictionaries
 #
-# `LookupModel` is a linear map with ReLU, one head of attention and a classifier. We train it with
-# each layer on 60 batches. Each dictionary has five letters with random numbers. `dictionaries`
-# turns rows of numbers into a batch of graphs.
+# `LookupModel` is a linear map with ReLU, one head of attention and a classifier. With five letters
+# and five numbers, there are $5^5 = 3125$ dictionaries. We train the model with each layer on 60
+# batches of 24, and test it on all the others. `dictionaries` turns rows of numbers into a batch of
+# graphs.
 
 # %%
 with seeded(SEED):
-    batches = [dictionaries(torch.randint(5, (24, 5))) for _ in range(60)]  # 24 in each batch
-    unseen = dictionaries(torch.randint(5, (500, 5)))
+    every = torch.cartesian_prod(*[torch.arange(5)] * 5)[torch.randperm(5**5)]  # in random order
+    batches = [dictionaries(rows) for rows in every[:1440].split(24)]
+    unseen = dictionaries(every[1440:])
     readers = {"GAT": LookupModel(GATLayer, 5, 64), "GATv2": LookupModel(GATv2Layer, 5, 64)}
     for model in readers.values():
         train_askers(model, batches, epochs=5, lr=0.01)
@@ -1035,8 +1037,8 @@ claim("It is over 0.98 in both layers on Cora", min(on_cora) > 0.98)
 figures.entropies(entropies)
 
 # %% [markdown] tags=["reveal"] slideshow={"slide_type": "skip"}
-# The weights are almost equal. Do the small differences matter? To test this, we set every score of
-# the trained network to 0, which makes each layer a plain mean.
+# On Cora, the weights are almost equal. Do the small differences matter? To test this, we set every
+# score of the trained network to 0, which makes each layer a plain mean.
 #
 # Why are the weights so similar? Our short training could be the cause, and so could weight decay,
 # which pulls the scores towards 0. So the table adds recorded runs of up to 1,000 epochs, with and
@@ -1083,9 +1085,9 @@ claim("Some runs give that entry under 2% of the weight", min(on_own) < 0.02)
 #
 # ### Can a GAT solve the lookup at all?
 #
-# The paper's GAT did not learn its training set, and neither did ours. That is a result about
-# training. When each number occurs once, there are parameters with which one GAT head answers every
-# query, although its ranking is static.
+# In the GATv2 paper, GAT did not learn its training set, and neither did ours. That is a result
+# about training. When each number occurs once, there are parameters with which one GAT head answers
+# every query, although its ranking is static.
 #
 # Number the letters $0, 1, 2, \dots$, and let query $i$ give entry $j$ the score
 # $\text{LeakyReLU}(j - i)$. Every query prefers the last entry. Let entry $j$ send the one-hot code

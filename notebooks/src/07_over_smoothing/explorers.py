@@ -46,7 +46,7 @@ from course_lib.viz.graphs import drawable, structure
 
 DEPTHS = (0, 1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128)
 WALK_LENGTHS = (1, 2, 3, 4, 6, 8)
-ENERGY_RANGE = (1e-14, 10)
+ENERGY_RANGE = (1e-16, 10)
 Sigma = Callable[[Tensor], Tensor]
 
 

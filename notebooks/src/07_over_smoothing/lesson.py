@@ -212,8 +212,8 @@ figures.energies(
 #
 # The doubled states differ from the old states only in size. So large weights can hide smoothing,
 # and small weights can imitate it. To remove the size, we divide by $\|H\|^2$, the sum of all
-# squared entries. We call $\mathcal E(H) / \|H\|^2$ the **scale-free energy**, and use it from here
-# on.
+# squared entries. We call $\mathcal E(H) / \|H\|^2$ the **scale-free energy**, and use it in the
+# charts from here on. The formulas still use $\mathcal E$.
 
 
 # %%
@@ -232,8 +232,8 @@ def scale_free_energy(graph, h):
 # $$\mathcal E(\hat A^k x) = \sum_n (1 - g_n)\, g_n^{2k}\, c_n^2.$$
 #
 # The term $n = 0$ is 0. Of the others, the slowest has the gain that is largest *in size*. That
-# size is the **rate of smoothing**, $\rho = \max(g_1, |g_{N-1}|)$. Each step multiplies the energy
-# by at most $\rho^2$, and after many steps by almost exactly $\rho^2$.
+# size is the **rate of smoothing**, $\rho = \max(g_1, |g_{N-1}|)$. Each step multiplies the
+# Dirichlet energy by at most $\rho^2$, and after many steps by almost exactly $\rho^2$.
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # Here are the steps in full. The Laplacian is $L = D - A$, and adding $I$ to both terms gives
@@ -277,8 +277,8 @@ figures.decay(found, predicted)
 # The barbell has the most links, and yet smooths most slowly. Lesson 8 returns to such graphs.
 
 # %% [markdown] slideshow={"slide_type": "skip"}
-# **Exercise 1.** The eigenvalues of some $\hat A$ are $1,\ 0.6,\ 0.1$ and $-0.8$. How many steps
-# make sure that the Dirichlet energy is at most a thousandth of what it was?
+# **Exercise 1.** Some $\hat A$ has the eigenvalue 1 once, and its others run from $-0.8$ to $0.6$.
+# How many steps make sure that the Dirichlet energy is at most a thousandth of what it was?
 #
 # <details><summary>Hint</summary>
 #
@@ -294,9 +294,9 @@ checks.check_steps_needed(steps_needed)
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Do weights and ReLU prevent it?
 #
-# A layer does three things. $\hat A$ multiplies the energy by at most $\rho^2$. $W$ multiplies it
-# by at most $\|W\|_2^2$, where $\|W\|_2$ is the most that $W$ can stretch a vector. ReLU cannot
-# raise it. So for a GCN layer without a bias (Cai and Wang, 2020),
+# A layer does three things. $\hat A$ multiplies the Dirichlet energy by at most $\rho^2$. $W$
+# multiplies it by at most $\|W\|_2^2$, where $\|W\|_2$ is the most that $W$ can stretch a vector.
+# ReLU cannot raise it. So for a GCN layer without a bias (Cai and Wang, 2020),
 #
 # $$\mathcal E\big(\operatorname{ReLU}(\hat A H W)\big) \le \rho^2\, \|W\|_2^2\, \mathcal E(H).$$
 #
@@ -328,10 +328,10 @@ explore.depth_slider(club, hinted, with_a_hat, equal_rows=False, seed=SEED)
 
 # %% [markdown] slideshow={"slide_type": "skip"}
 # The explorer's input, `hinted`, is noise plus a weak signal: the group to which each member
-# belongs. The colour is the sum of a state's entries, divided by the largest such sum. Go to depth
-# 0 and press play. First the noise disappears, and the two groups appear, because their pattern is
-# close to $u_1$. Then the groups disappear too, and only the degrees remain. The number "along one
-# line" is 100% when all states are multiples of one vector.
+# belongs. The colour is the sum of a state's entries, divided by the largest absolute value of such
+# a sum. Go to depth 0 and press play. First the noise disappears, and the two groups appear,
+# because their pattern is close to $u_1$. Then the groups disappear too, and only the degrees
+# remain. The number "along one line" is 100% when all states are multiples of one vector.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Which inputs does a state depend on?
@@ -646,7 +646,8 @@ claim("32 such layers lose over 30 points", on_record("Unscaled residual", 32) <
 claim("With s = 1/32, they lose under 3 points", on_record("Residual", 32) > baseline - 0.03)
 
 # %% [markdown] tags=["reveal"]
-# "Residual" uses $s = 1 / \text{depth}$. We also run it live, at the depth where the GCN failed.
+# "Residual" uses $s = 1 / \text{depth}$. That scale is our choice, so the published figure is only
+# a guide. We also run it live, at the depth where the GCN failed.
 
 # %% tags=["reveal"]
 with_residuals = train(deep.residual_gcn, depth=20)
@@ -920,8 +921,9 @@ checks.check_diagnosis({"A": cause_of_A, "B": cause_of_B, "C": cause_of_C})
 #
 # 1. Write down $P$, and calculate $Px$.
 # 2. Find the stationary distribution, and the limit of $P^k x$.
-# 3. Check that $(1, 0, -1)$ is an eigenvector of $P$. Find the third eigenvalue from the trace,
-#    which is the sum of the eigenvalues. What is the rate of smoothing?
+# 3. Check that $(1, 0, -1)$ is an eigenvector of $P$. Find the third eigenvalue from the *trace*,
+#    the sum of the diagonal entries, which equals the sum of the eigenvalues. What is the rate of
+#    smoothing?
 
 # %% [markdown] tags=["solution"] slideshow={"slide_type": "skip"}
 # 1. $\tilde d = (2, 3, 2)$. The rows of $P$ are $(\frac12, \frac12, 0)$,

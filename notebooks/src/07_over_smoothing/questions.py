@@ -86,7 +86,7 @@ def walk_direction() -> Question:
             "The probability that a walk of three steps from 0 ends at 11": (
                 "The message travels that way, but it is the receiver that divides by its degree."
             ),
-            "Both probabilities, since they are equal on an undirected graph": (
+            "The probability of a walk in either direction, since the two are equal": (
                 "One step from 11 reaches 0 with probability 1/2. One step from 0 reaches 11 with"
                 " probability 1/17."
             ),

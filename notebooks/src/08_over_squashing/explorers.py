@@ -101,7 +101,7 @@ def unrolled(
 
     return Explorer(
         "The computation tree, unrolled",
-        "Click a node and add layers. How much must pass through each edge to the root?",
+        "Click a node, and vary the layers. How much must pass through each edge to the root?",
         {
             "graph": Choice("Graph", taken),
             "layers": Slider("Layers", range(1, UNROLLED_LAYERS + 1), value=UNROLLED_LAYERS),

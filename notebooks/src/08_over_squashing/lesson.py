@@ -350,7 +350,8 @@ figures.published_and_ours(results)
 #
 # Our runs take minutes, so they are recorded, by `mpnn-course reproduce tree-match`. They are far
 # shorter than the published runs, and stop at depth 4. "Going deeper" shows why they cannot tell us
-# which layer is best.
+# which layer is best. A line is the mean of three seeds, and its band is one standard deviation to
+# each side.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A shortcut in the last layer

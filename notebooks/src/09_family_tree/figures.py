@@ -80,7 +80,7 @@ def marked_tree(tree: dgl.DGLGraph) -> Picture:
             tree,
             groups=[("A is nearer", "B is nearer")[label] for label in tree.ndata["label"]],
             text=[("A", "B", "")[kind] for kind in tree.ndata["feat"].argmax(dim=1)],
-            sizes=1 + 0.4 * (tree.ndata["distance"] == 0),
+            sizes=0.8 + 0.4 * (tree.ndata["distance"] == 0),
             stretch=True,
         ),
         height=290,
@@ -111,6 +111,7 @@ def by_distance(accuracy: Mapping[float, Tensor], change: Mapping[float, Tensor]
             log_y=True,
         ),
         height=280,
+        readout="Changes below 0.0001 are not drawn.",
         alt="Accuracy and the effect of the marks both fall with distance.",
     )
 

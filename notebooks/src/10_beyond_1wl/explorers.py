@@ -138,7 +138,8 @@ def ladder_explorer(methods: Mapping[str, Embed], pairs: Mapping[str, Pair]) -> 
                 y_range=(FLOOR / 10, 10),
             ),
             readout=[
-                f"Gap from A to B: {found.gap:.1e}. Control: {found.control:.1e}.",
+                f"Gap from A to B: {found.gap:.1e}. Control: {found.control:.1e}."
+                + f" A 0 is drawn at {FLOOR:.0e}." * (min(found.gap, found.control) == 0),
                 Strong(f"{pair}, by the method {name}. {VERDICTS[found.verdict]}"),
             ],
             height=280,

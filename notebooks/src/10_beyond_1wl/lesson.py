@@ -1028,7 +1028,7 @@ with seeded(SEED):
 shown = torch.cat([apart, chance.amax(dim=1, keepdim=True)], dim=1)
 rows = [[name, *(measured(z, ".1f") for z in r)] for name, r in zip(hard_pairs, shown, strict=True)]
 table(["Standard errors", "Probe 1", "Probe 2", "Probe 3", "Largest control"], rows)
-claim("Probes 1, 2 and 3 tell apart the rings, molecules and boards", (apart.diag() > 5).all())
+claim("Probe 1 tells apart the rings, 2 the molecules, and 3 the boards", (apart.diag() > 5).all())
 claim("No probe tells a graph from its own copy", chance.max() < 5)
 
 # %% [markdown] slideshow={"slide_type": "skip"}

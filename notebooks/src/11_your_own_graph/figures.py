@@ -78,7 +78,7 @@ def overview(loaded: LoadedGraph) -> Picture:
         lines = ["Colour and shape show the class. A pale circle has no label."]
     else:
         lines = ["Colour shows the label. A grey node has none."]
-    lines += [f"Only the largest of {count:,} components is drawn."] * (count > 1)
+    lines += [f"All drawn nodes are in the largest of {count:,} components."] * (count > 1)
     return figure(
         labelled_view(loaded, part, title=title, edge_width=0.7),
         readout=lines,

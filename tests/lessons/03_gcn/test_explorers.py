@@ -71,5 +71,16 @@ def test_each_verdict_can_be_read_from_the_table():
     assert len(verdicts) == 4
 
 
+def test_each_row_of_a_gcn_holds_its_share_of_the_bias():
+    run = train_gcn(mixed_graph(0.6, 60), epochs=20)
+    graph, last = run.task.graph, run.model.layers[-1]
+    with torch.no_grad():
+        hidden = run.model.states(graph, run.task.features)[0]
+        weights = normalised(counts(graph).fill_diagonal_(1))[0].float()
+        votes = weights[:, None] * (last.W(hidden) + last.bias / weights.sum())
+    table = torch.as_tensor(one_prediction(run, nodes=[0]).scene().panels[1].matrix).float()
+    torch.testing.assert_close(table[:-1], (votes - votes.mean(dim=1, keepdim=True))[weights > 0])
+
+
 def test_the_topics_head_their_columns_uncut():
     assert [marks.shorten(name, 80, 12) for name in SHORT_TOPICS] == list(SHORT_TOPICS)

@@ -90,7 +90,7 @@ def test_the_overview_shows_the_largest_component(monkeypatch):
         read_graph(nx.disjoint_union(nx.star_graph(3), nx.cycle_graph(9)))
     )
     assert title.startswith("9 of 13 nodes")
-    assert lines == ["No labels were read.", "Only the largest of 2 components is drawn."]
+    assert lines == ["No labels were read.", "All drawn nodes are in the largest of 2 components."]
 
 
 def test_predictions_of_a_number_show_each_layers_own():
