@@ -382,6 +382,9 @@ questions.who_finds_the_flag()
 # other takes the maximum of linear messages. The class `Pooling` builds both: it replaces the
 # aggregator of the base class by a built-in, and its new state is the aggregate.
 #
+# The MLP uses ELU, a variant of ReLU that gives $e^x - 1$ for a negative $x$. Its gradient is never
+# 0, so training gets stuck less often.
+#
 # `train_askers` is lesson 3's training loop, with the loss taken only at the nodes that must give
 # an answer. Here these are the hubs.
 
@@ -397,7 +400,7 @@ class Pooling(MessagePassing):
 
 
 with seeded(SEED):
-    mlp = nn.Sequential(nn.Linear(5, 32), nn.ReLU(), nn.Linear(32, 16))
+    mlp = nn.Sequential(nn.Linear(5, 32), nn.ELU(), nn.Linear(32, 16))
     layers = {
         "GCN": GCNLayer(5, 16),
         "GIN": GINLayer(5, 16),
@@ -407,7 +410,7 @@ with seeded(SEED):
     }
     finders = {name: LayerStack([layer, NodeLinear(16, 4)]) for name, layer in layers.items()}
 for model in finders.values():
-    train_askers(model, [train_stars], epochs=150, lr=0.01)
+    train_askers(model, [train_stars], epochs=300, lr=0.01)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The results on 1,000 new stars
