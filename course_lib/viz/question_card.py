@@ -64,11 +64,8 @@ def _mend(element: Element) -> None:
     if element.tag == "mover" and (accent := _ACCENTS.get(element[-1].text or "")):
         element.set("accent", "true")
         element[-1].text = accent
-    for index, (name, argument) in reversed([*enumerate(pairwise(element))]):
-        base = name[0] if name.tag in ("msub", "msup") else name
-        is_function = base.tag == "mi" and (base.text or "").isalpha() and len(base.text or "") > 1
-        if is_function and argument.tag not in ("mo", "mspace"):  # as in ln 7
-            element.insert(index + 1, Element("mspace", width="0.167em"))
+    if element.tag == "mrow":
+        _space_functions(element)
     if element.text in _PRIMES:
         element.set("class", "mpq-prime")
     # A browser ignores these styles, but has a character for each styled letter.
@@ -78,6 +75,16 @@ def _mend(element: Element) -> None:
         for full_name in (name, f"mathematical {name}"):
             with suppress(KeyError):
                 element.text = unicodedata.lookup(full_name)
+
+
+def _space_functions(row: Element) -> None:
+    """So that ln 7 is not set as ln7."""
+    for index, (name, argument) in reversed([*enumerate(pairwise(row))]):
+        base = name[0] if name.tag in ("msub", "msup") else name
+        word = base.text or ""
+        is_function = base.tag == "mi" and word.isalpha() and len(word) > 1
+        if is_function and argument.tag not in ("mo", "mspace"):
+            row.insert(index + 1, Element("mspace", width="0.167em"))
 
 
 class _Renderer(mistune.HTMLRenderer):

@@ -1178,7 +1178,7 @@ class AcrossSteps(nn.Module):
 paths = one_way_paths(6)
 with seeded(SEED):
     across = AcrossSteps()
-train_askers(across, [paths], epochs=150, lr=0.01)
+train_askers(across, [paths], epochs=200, lr=0.01)
 claim("Every node names the colour", asker_accuracy(across, paths) == 1)
 by_step = across.alpha.view(4, 6, 6).mean(dim=0)  # (node, step)
 claim("Over 80% of the weight is on steps that have the colour", by_step.triu().sum() / 6 > 0.8)

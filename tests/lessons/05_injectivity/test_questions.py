@@ -56,4 +56,4 @@ def test_practice_answers(generator, solve):
 
 def test_the_number_of_means_that_a_predict_names():
     means = {round(sum(m) / len(m), 9) for m in all_multisets(6)}
-    assert f"{len(means)} such values" in questions.best_on_numbers().explanation
+    assert f"{len(means)} possible values" in questions.best_on_numbers().explanation
