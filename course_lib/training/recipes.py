@@ -29,8 +29,13 @@ def train_gcn(
             {"params": first.parameters(), "weight_decay": 5e-4},
             {"params": second.parameters()},
         ]
-        hops = 2 if layer is GCNLayer else None  # for speed: nodes farther away cannot matter
+        hops = _hops(task) if layer is GCNLayer else None  # skips far nodes, for speed
         return train_nodes(model, task, adam(groups, 0.01), epochs, hops=hops)
+
+
+def _hops(task: NodeTask) -> int | None:
+    """Two layers hear two hops. If many nodes train, hardly any is farther away to be skipped."""
+    return 2 if len(task.train) < task.graph.num_nodes() / 4 else None
 
 
 class _MeanOfHeads(GATLayer):
@@ -60,7 +65,7 @@ def train_gat(
         ]
         model = LayerStack(layers, F.elu, dropout=0.6)
         optimizer = adam(model, lr, weight_decay)
-        return train_nodes(model, task, optimizer, epochs, patience=100, hops=2)
+        return train_nodes(model, task, optimizer, epochs, patience=100, hops=_hops(task))
 
 
 def train_gae(

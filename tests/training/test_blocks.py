@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import dgl
 import networkx as nx
 import pytest
@@ -7,10 +9,10 @@ from hypothesis import strategies as st
 from layer_cases import ONE_ROUND, features, graphs, make
 
 from course_lessons.gcn.tasks import mixed_graph
-from course_lib import GATLayer, GCNLayer, MessagePassing, load_cora
+from course_lib import GATLayer, GCNLayer, MessagePassing, load_cora, train_gat, train_gcn
 from course_lib.data.splits import MASKS
 from course_lib.layers.sparse import SparseRows
-from course_lib.training.blocks import ALL
+from course_lib.training.blocks import ALL, blocks_for
 from course_lib.training.loop import adam, seeded
 from course_lib.training.nodes import NodeTask, train_nodes
 from course_lib.training.sampling import Batches
@@ -107,6 +109,18 @@ def test_with_hops_an_epoch_leaves_far_nodes_out():
     model.layers[1].register_forward_hook(lambda _, __, rows: sizes.append(len(rows)))
     train_nodes(model, task, adam(model, 0.01), 1, hops=2)
     assert sizes[-3:] == [140, 500, 2708]  # training, validation, and the final outputs
+
+
+@pytest.mark.parametrize("recipe", [train_gcn, train_gat])
+def test_a_recipe_cuts_blocks_only_where_few_nodes_train(recipe, monkeypatch):
+    cut = Mock(wraps=blocks_for)
+    monkeypatch.setattr("course_lib.training.nodes.blocks_for", cut)
+    graph = load_cora(0)
+    graph.ndata["train_mask"] = ~(graph.ndata["val_mask"] | graph.ndata["test_mask"])
+    recipe(graph, epochs=1)
+    assert not cut.called
+    recipe(load_cora(0), epochs=1)
+    assert cut.called
 
 
 def test_hops_must_be_the_number_of_layers():
