@@ -19,6 +19,18 @@ from course_lib.training.sampling import Batches
 from course_lib.training.stack import LayerStack
 
 
+def steps_on_blocks(model):
+    """A list that notes whether each training step gets blocks. `hops` can fall back unseen."""
+    noted = []
+
+    def note(layer, inputs):
+        if layer.training:
+            noted.append(inputs[0].is_block)
+
+    model.layers[0].register_forward_pre_hook(note)
+    return noted
+
+
 def nearby_blocks(graph, targets, hops):
     inputs, _, blocks = next(Batches(graph, [ALL] * hops, len(targets)).of(targets))
     return inputs, blocks
@@ -56,7 +68,9 @@ def test_hops_changes_nothing_on_weighted_typed_directed_multigraphs(graph, self
         with seeded(0):
             model = LayerStack([ReadsEverything(self_loops) for _ in range(2)], torch.tanh)
         optimizer = torch.optim.SGD(model.parameters(), 0.01)
+        on_blocks = steps_on_blocks(model)
         run = train_nodes(model, NodeTask.of(graph), optimizer, 3, hops=hops)
+        assert on_blocks == [hops is not None] * 3
         return run.train_loss + run.val_loss
 
     assert train(2) == pytest.approx(train(None), rel=1e-3, abs=1e-4)
@@ -96,7 +110,10 @@ def test_without_dropout_training_takes_the_same_steps(layer):
     def train(hops):
         with seeded(0):
             model = LayerStack.of(layer, [task.in_dim, 8, task.num_classes])
-        return train_nodes(model, task, torch.optim.SGD(model.parameters(), 0.5), 10, hops=hops)
+        on_blocks = steps_on_blocks(model)
+        run = train_nodes(model, task, torch.optim.SGD(model.parameters(), 0.5), 10, hops=hops)
+        assert on_blocks == [hops is not None and layer is not dgl.nn.GraphConv] * 10
+        return run
 
     whole, near = train(None), train(2)
     assert near.val_loss == pytest.approx(whole.val_loss, abs=1e-5)
